@@ -5,6 +5,7 @@ set(DEPSCAN_LIEF AUTO CACHE STRING "Build the LIEF reader: ON, OFF, or AUTO (whe
 option(DEPSCAN_STATIC "Link one file that needs no library" OFF)
 option(DEPSCAN_TESTS "Build the unit tests" OFF)
 option(DEPSCAN_FUZZERS "Build the libFuzzer targets (Clang)" OFF)
+option(DEPSCAN_UNITY "Compile each folder as one unit, which is several times quicker" ON)
 option(DEPSCAN_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

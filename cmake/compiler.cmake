@@ -19,9 +19,11 @@ function(depscan_configure target)
   endif()
 endfunction()
 
-# Compiles each folder as one unit, which is several times quicker than parsing the standard headers
-# again for every small file.
+# One unit for each folder spares parsing the standard headers again for every small file.
 function(depscan_unite_by_folder target)
+  if(NOT DEPSCAN_UNITY)
+    return()
+  endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)

@@ -11,7 +11,7 @@
 #include "cli/options.hpp"
 #include "cli/text_file.hpp"
 #include "depscan/scan.hpp"
-#include "platform/disk.hpp"
+#include "os/disk.hpp"
 
 namespace depscan::cli {
 namespace {
@@ -106,7 +106,7 @@ std::vector<std::string> options_of(const Statement& statement, const std::strin
 
 std::vector<std::string> options_in_config(const std::string& path) {
   const std::string content = text::replace_all(read_text_file("--config", path), "\r\n", "\n");
-  const std::string folder = paths::parent(platform::absolute_path(path));
+  const std::string folder = paths::parent(os::absolute_path(path));
   std::vector<std::string> options;
   Statement statement;
   std::size_t number = 0;

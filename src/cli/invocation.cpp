@@ -6,20 +6,20 @@
 #include "cli/config_file.hpp"
 #include "cli/options.hpp"
 #include "depscan/scan.hpp"
-#include "platform/disk.hpp"
-#include "platform/machine.hpp"
+#include "os/computer.hpp"
+#include "os/disk.hpp"
 
 namespace depscan::cli {
 namespace {
 
 // On Windows the shell leaves wildcards to the program.
 std::vector<std::string> expand_wildcards(const std::string& word) {
-  if (platform::operating_system() != OperatingSystem::windows || word.empty()) return {word};
-  const std::string path = platform::absolute_path(word);
+  if (os::operating_system() != OperatingSystem::windows || word.empty()) return {word};
+  const std::string path = os::absolute_path(word);
   if (path.find_first_of("*?") == std::string::npos) return {word};
   std::vector<std::string> matches;
   for (const std::string& folder : expand_wildcards(paths::parent(path))) {
-    for (const FolderItem& item : platform::list(folder))
+    for (const FolderItem& item : os::list(folder))
       if (text::matches_glob(text::lower(paths::file_name(path)), text::lower(item.name)))
         matches.push_back(paths::join(folder, item.name));
   }
@@ -68,7 +68,7 @@ Invocation parse_once(std::vector<std::string> options, const std::vector<std::s
           first_where(words, [](const std::string& word) { return word.starts_with('-'); }))
     throw RequestError("unknown option " + *unknown + "; --help lists the options");
   for (const std::string& target : literal_targets)
-    words.push_back(target.empty() ? target : platform::absolute_path(target));
+    words.push_back(target.empty() ? target : os::absolute_path(target));
   if (invocation.command != Command::version) take_words(std::move(words), invocation);
   return invocation;
 }

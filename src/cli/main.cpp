@@ -17,7 +17,7 @@ enum class ExitCode { passed = 0, findings = 1, trouble = 2 };
 
 void complain(std::string_view message) {
   try {
-    platform::write(platform::Stream::error, "depscan: " + report::inert(message) + "\n");
+    os::write(os::Stream::error, "depscan: " + report::inert(message) + "\n");
   } catch (const std::system_error&) {
     return;  // there is nowhere left to say it
   }
@@ -25,13 +25,13 @@ void complain(std::string_view message) {
 
 report::Options report_options(const Invocation& invocation) {
   const char* no_color = std::getenv("NO_COLOR");
-  const bool terminal = invocation.output_file.empty() && platform::is_terminal(platform::Stream::output);
+  const bool terminal = invocation.output_file.empty() && os::is_terminal(os::Stream::output);
   return {.all = invocation.all,
           .quiet = invocation.quiet,
           .color = invocation.color == ColorMode::always ||
                    (invocation.color == ColorMode::automatic && terminal && (!no_color || *no_color == '\0')),
-          .unicode = platform::output_takes_unicode(),
-          .working_folder = platform::absolute_path("."),
+          .unicode = os::output_takes_unicode(),
+          .working_folder = os::absolute_path("."),
           .version = version()};
 }
 
@@ -39,9 +39,9 @@ void deliver(const Invocation& invocation, std::string_view content) {
   const std::string& file = invocation.output_file;
   try {
     if (file.empty() || file == "-") {
-      platform::write(platform::Stream::output, content);
+      os::write(os::Stream::output, content);
     } else {
-      platform::replace_file(platform::absolute_path(file), content);
+      os::replace_file(os::absolute_path(file), content);
     }
   } catch (const std::system_error& error) {
     throw RequestError(
@@ -51,12 +51,11 @@ void deliver(const Invocation& invocation, std::string_view content) {
 
 // depscan changes no file that it scans, even when -o names one by mistake.
 void protect_targets(const Invocation& invocation) {
-  const FileStatus output = invocation.output_file.empty()
-                                ? FileStatus()
-                                : platform::status(platform::absolute_path(invocation.output_file));
+  const FileStatus output =
+      invocation.output_file.empty() ? FileStatus() : os::status(os::absolute_path(invocation.output_file));
   if (output.kind != EntryKind::file) return;
   for (const std::string& target : invocation.request.targets)
-    if (platform::status(platform::absolute_path(target)).id == output.id)
+    if (os::status(os::absolute_path(target)).id == output.id)
       throw RequestError(text::format("-o {} would overwrite a target", invocation.output_file));
 }
 
@@ -84,7 +83,7 @@ std::string render(const Invocation& invocation, const Result& result) {
   Request& request = invocation.request;
   if (!invocation.baseline_file.empty()) request.baseline = load_baseline(invocation.baseline_file);
   ProgressLine progress;
-  if (!invocation.quiet && platform::is_terminal(platform::Stream::error))
+  if (!invocation.quiet && os::is_terminal(os::Stream::error))
     request.progress = [&](std::size_t done, std::size_t total) { progress.update(done, total); };
 
   const DiskFiles disk;
@@ -128,7 +127,7 @@ std::string answer(Invocation& invocation) {
 int main(int argc, char** argv) {
   using namespace depscan::cli;
   try {
-    Invocation invocation = parse_arguments(depscan::platform::start_console(argc, argv));
+    Invocation invocation = parse_arguments(depscan::os::start_console(argc, argv));
     protect_targets(invocation);
     deliver(invocation, answer(invocation));
     return static_cast<int>(ExitCode::passed);

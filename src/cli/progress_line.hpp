@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "base/format.hpp"
-#include "platform/console.hpp"
+#include "os/console.hpp"
 
 namespace depscan::cli {
 
@@ -15,11 +15,11 @@ class ProgressLine {
     if (now < next_) return;
     next_ = now + std::chrono::milliseconds(100);
     shown_ = true;
-    platform::write(platform::Stream::error, text::format("\r\x1b[Kscanning: {} of {} steps", done, total));
+    os::write(os::Stream::error, text::format("\r\x1b[Kscanning: {} of {} steps", done, total));
   }
 
   void clear() const {
-    if (shown_) platform::write(platform::Stream::error, "\r\x1b[K");
+    if (shown_) os::write(os::Stream::error, "\r\x1b[K");
   }
 
  private:

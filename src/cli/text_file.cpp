@@ -11,7 +11,7 @@ namespace depscan::cli {
 std::string read_text_file(std::string_view option, const std::string& path) {
   const DiskFiles disk;
   try {
-    return text::decode_file(disk.read(disk.find(platform::absolute_path(path))).view.text());
+    return text::decode_file(disk.read(disk.find(os::absolute_path(path))).view.text());
   } catch (const ReadError& error) {
     throw RequestError(text::format("{} {} {}", option, path, error.what()));
   }

@@ -28,12 +28,12 @@ bool returns_stub_error(const Image& image, const ByteView& file, std::string_vi
   const std::string_view code =
       elf::Layout(file).at(entry->address, "code").part(0, entry->size, "code").text();
   using namespace std::string_view_literals;
-  switch (image.architecture.machine) {
-    case Machine::x86_64:
+  switch (image.architecture.cpu) {
+    case Cpu::x86_64:
       return text::has(code, "\xB8\x22\0\0\0"sv) || text::has(code, "\xB8\xFF\xFF\xFF\xFF");  // mov eax
-    case Machine::arm64:
+    case Cpu::arm64:
       return text::has(code, "\x40\x04\x80\x52") || text::has(code, "\0\0\x80\x12"sv);  // mov w0
-    case Machine::ppc64:
+    case Cpu::ppc64:
       return text::has(code, "\x22\0\x60\x38"sv) || text::has(code, "\x22\0\x20\x39"sv);  // li r3, li r9
     default: return false;
   }

@@ -10,9 +10,9 @@ constexpr std::size_t most_trials = 32;
 
 std::vector<std::string> options_for(const Change& change) {
   switch (change.kind) {
-    case Change::Kind::path_folder: return {"--path", platform::native_path(change.value)};
-    case Change::Kind::dll_folder: return {"--dll-dir", platform::native_path(change.value)};
-    case Change::Kind::preload: return {"--preload", platform::native_path(change.value)};
+    case Change::Kind::path_folder: return {"--path", os::native_path(change.value)};
+    case Change::Kind::dll_folder: return {"--dll-dir", os::native_path(change.value)};
+    case Change::Kind::preload: return {"--preload", os::native_path(change.value)};
     case Change::Kind::variable: break;
   }
   return {"--env", change.name + "=" + change.value};

@@ -67,7 +67,7 @@ void check_limits(const std::vector<Member>& members, std::uint64_t archive_size
 
 std::string unpack(const Member& member, std::uint64_t most) {
   const std::uint64_t wanted = std::min(member.size, most);
-  if (member.compression == Compression::unsupported)
+  if (member.compression > Compression::zlib)
     throw ReadError(DefectKind::unreadable,
                     "cannot be read: it is encrypted, or compressed otherwise than by deflate");
   if (member.compression == Compression::none)

@@ -19,7 +19,8 @@ constexpr std::uint64_t expansion = 200;
 constexpr std::uint64_t size_exempt_from_expansion = std::uint64_t{256} << 20;
 }  // namespace archive_limits
 
-enum class Compression { none, deflate, zlib, unsupported };
+// Only the first three can be unpacked.
+enum class Compression { none, deflate, zlib, deflate64, bzip2, lzma, encrypted, unknown };
 
 struct Member {
   std::string name;  // with forward slashes
@@ -27,6 +28,7 @@ struct Member {
   std::uint64_t size = 0;
   Compression compression{};
   bool is_link = false;                     // the content is the link's target
+  std::optional<std::uint32_t> crc_32;      // of the content
   std::optional<std::string> installed_as;  // where that differs from `name`
 };
 

@@ -14,6 +14,15 @@ namespace depscan {
 
 enum class ByteOrder : std::uint8_t { little, big };
 
+// Where a number lies in one of a format's structures. `start + field` is that of a structure in a table.
+template <class Number>
+struct Field {
+  std::uint64_t offset = 0;
+
+  constexpr std::uint64_t end() const { return offset + sizeof(Number); }
+  friend constexpr Field operator+(std::uint64_t start, Field field) { return {start + field.offset}; }
+};
+
 class ByteView {
  public:
   ByteView() = default;
@@ -46,6 +55,10 @@ class ByteView {
     return part(offset, size_ - std::min(offset, size_), what);
   }
 
+  template <class Number>
+  Number operator[](Field<Number> field) const {
+    return number<Number>(field.offset);
+  }
   std::uint8_t u8(std::uint64_t offset) const { return number<std::uint8_t>(offset); }
   std::uint16_t u16(std::uint64_t offset) const { return number<std::uint16_t>(offset); }
   std::uint32_t u32(std::uint64_t offset) const { return number<std::uint32_t>(offset); }

@@ -20,18 +20,18 @@ auto reading(const Entry& file, Read read) {
 }  // namespace
 
 Entry DiskFiles::find(const std::string& path) const {
-  return {statuses_.get(path, [&] { return platform::status(path); }), path};
+  return {statuses_.get(path, [&] { return os::status(path); }), path};
 }
 
 std::optional<std::string> DiskFiles::link_target(const std::string& path) const {
-  return links_.get(path, [&] { return platform::link_target(path); });
+  return links_.get(path, [&] { return os::link_target(path); });
 }
 
 const std::vector<FolderItem>& DiskFiles::list(const std::string& folder) const {
   const Entry entry = find(folder);
   if (!entry.is_folder()) return no_items();
   return listings_.get(entry.id, [&] {
-    std::vector<FolderItem> items = platform::list(folder);
+    std::vector<FolderItem> items = os::list(folder);
     std::ranges::sort(items, {}, &FolderItem::name);
     return items;
   });
@@ -43,19 +43,19 @@ std::string DiskFiles::real_path(const std::string& path) const {
 
 Bytes DiskFiles::read(const Entry& file) const {
   return reading(file, [&] {
-    const auto mapping = std::make_shared<const platform::Mapping>(file.path);
+    const auto mapping = std::make_shared<const os::Mapping>(file.path);
     return Bytes{.view = ByteView(mapping->bytes()), .owner = mapping, .mapping = mapping.get()};
   });
 }
 
 std::string DiskFiles::read_start(const Entry& file, std::size_t most) const {
-  return reading(file, [&] { return platform::read_start(file.path, most); });
+  return reading(file, [&] { return os::read_start(file.path, most); });
 }
 
 // Most files of a folder are of no interest, so they are spared the status call.
 std::string DiskFiles::peek(const std::string& path, std::size_t most) const {
   try {
-    return platform::read_start(path, most);
+    return os::read_start(path, most);
   } catch (const std::system_error&) {
     return {};
   }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "files/byte_view.hpp"
-#include "platform/disk.hpp"
+#include "os/disk.hpp"
 
 namespace depscan {
 
@@ -23,8 +23,8 @@ struct Entry : FileStatus {
 struct Bytes {
   ByteView view;
   std::shared_ptr<const void> owner;
-  bool unpacked = false;                       // occupies memory, unlike a mapping: let go of it soon
-  const platform::Mapping* mapping = nullptr;  // the owner, if it is one
+  bool unpacked = false;                 // occupies memory, unlike a mapping: let go of it soon
+  const os::Mapping* mapping = nullptr;  // the owner, if it is one
 };
 
 class FileSystem {

@@ -1,4 +1,5 @@
 // The archive is the members' data, a table of contents, and a closing "cookie". Numbers are big-endian.
+// The fields have the names of the bootloader's pyi_archive.h.
 #include "files/pyinstaller.hpp"
 
 #include "base/text.hpp"
@@ -9,13 +10,19 @@ namespace {
 
 constexpr std::string_view cookie_magic = "MEI\x0C\x0B\x0A\x0B\x0E";
 constexpr std::uint64_t cookie_size = 88;
+constexpr Field<std::uint32_t> pkg_length{8}, toc_offset{12}, toc_length{16}, python_number{20};
+
+namespace toc_entry {
+constexpr Field<std::uint32_t> entry_length{0}, offset{4}, length{8}, uncompressed_length{12};
+constexpr Field<std::uint8_t> compression_flag{16}, typecode{17};
+}  // namespace toc_entry
 
 // The bootloader holds the magic too, so a cookie counts only if its table of contents ends where it begins.
 bool is_cookie(const ByteView& file, std::uint64_t at) {
   if (!file.holds(at, cookie_size)) return false;
-  const std::uint64_t archive_size = file.u32(at + 8);
+  const std::uint64_t archive_size = file[at + pkg_length];
   return archive_size <= at + cookie_size &&
-         std::uint64_t{file.u32(at + 12)} + file.u32(at + 16) + cookie_size == archive_size;
+         std::uint64_t{file[at + toc_offset]} + file[at + toc_length] + cookie_size == archive_size;
 }
 
 std::optional<std::uint64_t> find_cookie(const ByteView& file) {
@@ -39,26 +46,31 @@ std::optional<PyInstallerArchive> read_pyinstaller_archive(const ByteView& file)
   if (!found) return std::nullopt;
   const ByteView cookie = bytes.part(*found, cookie_size, "PyInstaller cookie");
   const ByteView archive =
-      bytes.part(*found + cookie_size - cookie.u32(8), cookie.u32(8), "PyInstaller archive");
-  const ByteView contents = archive.part(cookie.u32(12), cookie.u32(16), "PyInstaller table of contents");
+      bytes.part(*found + cookie_size - cookie[pkg_length], cookie[pkg_length], "PyInstaller archive");
+  const ByteView contents =
+      archive.part(cookie[toc_offset], cookie[toc_length], "PyInstaller table of contents");
 
   PyInstallerArchive result{
-      .python = python_version(cookie.u32(20)),
-      .python_library = std::string(text::until_nul(cookie.from(24, "Python library name").text()))};
-  for (std::uint64_t at = 0; at < contents.size(); at += contents.u32(at)) {
-    const ByteView entry = contents.part(at, contents.u32(at), "PyInstaller table entry");
-    const std::string_view name = text::until_nul(entry.from(18, "PyInstaller member name").text());
-    const char type = static_cast<char>(entry.u8(17));
+      .python = python_version(cookie[python_number]),
+      .python_library =
+          std::string(text::until_nul(cookie.from(python_number.end(), "Python library name").text()))};
+  using namespace toc_entry;
+  for (std::uint64_t at = 0; at < contents.size(); at += contents[at + entry_length]) {
+    const ByteView entry = contents.part(at, contents[at + entry_length], "PyInstaller table entry");
+    const std::string_view name =
+        text::until_nul(entry.from(typecode.end(), "PyInstaller member name").text());
+    const char type = static_cast<char>(entry[typecode]);
     constexpr std::string_view folder_option = "pyi-contents-directory ";
     if (type == 'o' && name.starts_with(folder_option))
       result.contents_folder = name.substr(folder_option.size());
     // Binaries, data, zip files and links are written to disk; the other types are byte code and options.
     if (!text::has("bxZn", {&type, 1})) continue;
-    result.members.push_back({.name = text::replace_all(name, "\\", "/"),
-                              .stored = archive.part(entry.u32(4), entry.u32(8), "PyInstaller member data"),
-                              .size = entry.u32(12),
-                              .compression = entry.u8(16) == 0 ? Compression::none : Compression::zlib,
-                              .is_link = type == 'n'});
+    result.members.push_back(
+        {.name = text::replace_all(name, "\\", "/"),
+         .stored = archive.part(entry[offset], entry[length], "PyInstaller member data"),
+         .size = entry[uncompressed_length],
+         .compression = entry[compression_flag] == 0 ? Compression::none : Compression::zlib,
+         .is_link = type == 'n'});
   }
   check_limits(result.members, file.size());
   return result;

@@ -7,8 +7,8 @@
 
 namespace depscan {
 
-// Numbered as in an ELF header, so that a machine without a name here keeps its identity.
-enum class Machine : std::uint16_t {
+// Numbered as in an ELF header, so that a processor without a name here keeps its identity.
+enum class Cpu : std::uint16_t {
   unknown = 0,
   x86 = 3,
   mips = 8,
@@ -26,7 +26,7 @@ enum class Machine : std::uint16_t {
 };
 
 struct Architecture {
-  Machine machine{};
+  Cpu cpu{};
   std::uint8_t bits = 0;
   ByteOrder order{};
 

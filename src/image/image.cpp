@@ -80,7 +80,7 @@ bool is_statically_linked(const Image& image) {
 std::string architecture_name(const Image& image) {
   if (image.format == Format::elf) return name_of(image.architecture);
   if (image.pe.managed == ManagedCode::any_cpu) return "anycpu";
-  if (image.architecture.machine == Machine::arm64) return image.pe.hybrid ? "arm64x" : "arm64";
+  if (image.architecture.cpu == Cpu::arm64) return image.pe.hybrid ? "arm64x" : "arm64";
   return image.pe.hybrid ? "arm64ec" : name_of(image.architecture);
 }
 

@@ -26,7 +26,7 @@ std::optional<std::string> windows_to_machine(const System& system, std::string_
     const std::optional<std::string> joined = from_working_folder(system, path);
     return joined ? std::optional(paths::shorten(*joined)) : std::nullopt;
   }
-  if (system.source == SystemSource::live) return platform::absolute_path(path);
+  if (system.source == SystemSource::live) return os::absolute_path(path);
   if (!paths::has_drive_letter(path))
     return system.root.empty() ? path : paths::join(system.root, path.substr(1));
   const std::optional<std::string> drive =
@@ -49,7 +49,7 @@ std::string System::to_simulated(const std::string& machine_path) const {
   if (inside) return "C:\\" + text::replace_all(paths::below(machine_path, root), "/", "\\");
   if (!root.empty() && drive_folder(*this, "z") == "/")
     return "Z:" + text::replace_all(machine_path, "/", "\\");
-  return platform::native_path(machine_path);
+  return os::native_path(machine_path);
 }
 
 }  // namespace depscan

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "files/file_system.hpp"
-#include "platform/machine.hpp"
+#include "os/computer.hpp"
 
 namespace depscan {
 

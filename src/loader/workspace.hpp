@@ -17,7 +17,7 @@ struct Workspace {
 
   ImageCache images;
   OnceMap<std::string, std::shared_ptr<const LinuxSystem>> linux_systems;
-  OnceMap<Machine, std::shared_ptr<const WindowsSystem>> windows_systems;
+  OnceMap<Cpu, std::shared_ptr<const WindowsSystem>> windows_systems;
   // By an importer and its direct dependencies: the imports that those do not define.
   OnceMap<std::string, std::vector<ElfImport>> open_imports;
   // By an import list and the DLL that answers it: the symbols that it lacks or forwards.

@@ -11,11 +11,11 @@ namespace depscan {
 namespace {
 
 std::string absolute_or_empty(const std::string& path) {
-  return path.empty() ? path : platform::absolute_path(path);
+  return path.empty() ? path : os::absolute_path(path);
 }
 
 std::vector<std::string> all_absolute(std::vector<std::string> paths) {
-  for (std::string& path : paths) path = platform::absolute_path(path);
+  for (std::string& path : paths) path = os::absolute_path(path);
   return paths;
 }
 
@@ -34,7 +34,7 @@ bool holds_windows(const FileSystem& files, const std::string& root) {
 
 // Every scenario copies these, so only those that a loader or a rule asks about are kept.
 std::vector<Variable> variables_that_matter() {
-  std::vector<Variable> variables = platform::environment();
+  std::vector<Variable> variables = os::environment();
   std::erase_if(variables, [](const Variable& variable) {
     return !variable.name.starts_with("LD_") && !text::equal_ignoring_case(variable.name, "PATH") &&
            !text::matches_any_pattern(knowledge::prefix_variables, variable.name);
@@ -78,21 +78,20 @@ void Context::check_files() const {
   const auto image_of = [&](std::string_view option, const std::string& path) -> const Image& {
     const Reading& reading = workspace_.images.read(files, files.find(path));
     if (!reading.image)
-      throw RequestError(
-          text::format("{} {} {}", option, platform::native_path(path), reading.defect->predicate));
+      throw RequestError(text::format("{} {} {}", option, os::native_path(path), reading.defect->predicate));
     return *reading.image;
   };
   for (const std::string& path : settings_.preloads) image_of("--preload", path);
   if (!settings_.host.empty()) {
     const Image& host = image_of("--host", settings_.host);
     if (!is_program(host) || is_statically_linked(host))
-      throw RequestError(text::format("--host {} is not a dynamically linked program",
-                                      platform::native_path(settings_.host)));
+      throw RequestError(
+          text::format("--host {} is not a dynamically linked program", os::native_path(settings_.host)));
   }
   // A folder on a search path may well be absent, but these would be mistakes.
   const auto require_folder = [&](std::string_view option, const std::string& path) {
     if (!files.find(path).is_folder())
-      throw RequestError(text::format("{} {}: no such folder", option, platform::native_path(path)));
+      throw RequestError(text::format("{} {}: no such folder", option, os::native_path(path)));
   };
   for (const std::string& path : settings_.look_in) require_folder("--look-in", path);
   if (!working_folder_.empty()) require_folder("--cwd", working_folder_);
@@ -113,9 +112,9 @@ Scenario Context::scenario_for(const FileViews& views, const Package& package, c
     system.source = SystemSource::root;
     system.root = root_;
     if (system.working_folder.empty() && !system.is_windows()) system.working_folder = root_;
-  } else if (root_.empty() && os == platform::operating_system()) {
+  } else if (root_.empty() && os == os::operating_system()) {
     system.source = SystemSource::live;
-    if (system.working_folder.empty()) system.working_folder = platform::absolute_path(".");
+    if (system.working_folder.empty()) system.working_folder = os::absolute_path(".");
     scenario.settings.environment.insert(scenario.settings.environment.begin(), inherited_.begin(),
                                          inherited_.end());
   }

@@ -111,13 +111,13 @@ Inspection inspect_bytes(Bytes bytes, Reader reader) {
 Inspection inspect(const std::string& path, Reader reader) {
   if (!has_reader(reader)) throw RequestError("--reader lief: this build has no LIEF");
   const DiskFiles disk;
-  const std::string absolute = platform::absolute_path(path);
+  const std::string absolute = os::absolute_path(path);
   try {
     Inspection inspection = inspect_bytes(disk.read(disk.find(absolute)), reader);
-    inspection.path = platform::native_path(absolute);
+    inspection.path = os::native_path(absolute);
     return inspection;
   } catch (const ReadError& error) {
-    throw RequestError(text::format("{} {}", platform::native_path(absolute), error.what()));
+    throw RequestError(text::format("{} {}", os::native_path(absolute), error.what()));
   }
 }
 

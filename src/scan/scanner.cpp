@@ -1,6 +1,7 @@
 #include "scan/scanner.hpp"
 
 #include "base/containers.hpp"
+#include "base/format.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "files/zip.hpp"
@@ -63,7 +64,7 @@ Outcomes scan_target(const Context& context, const std::string& typed) {
   Outcomes outcomes;
   if (typed.empty())
     return {.errors = {{"\"\"", "is an empty path"}}};  // an unset variable must not mean "here"
-  const std::string path = platform::absolute_path(typed);
+  const std::string path = os::absolute_path(typed);
   if (context.views().plain().find(path).is_folder()) {
     scan_folder(context, path, outcomes);
   } else {
@@ -76,7 +77,7 @@ Outcomes scan_target(const Context& context, const std::string& typed) {
 }
 
 void spell_paths_natively(Result& result) {
-  const auto respell = [](std::string& path) { path = platform::native_path(path); };
+  const auto respell = [](std::string& path) { path = os::native_path(path); };
   for (TargetError& error : result.errors) respell(error.path);
   for (TargetReport& target : result.targets) {
     respell(target.path);
@@ -104,7 +105,7 @@ Result scan_with(const Context& context) {
   std::vector<std::size_t> files;
   context.expect_work(slots.size());
   for (std::size_t index = 0; index < slots.size(); ++index) {
-    if (context.views().plain().find(platform::absolute_path(request.targets[index])).is_folder()) {
+    if (context.views().plain().find(os::absolute_path(request.targets[index])).is_folder()) {
       scan_at(index);
     } else {
       files.push_back(index);
@@ -117,9 +118,9 @@ Result scan_with(const Context& context) {
     for (Scanned& scanned : slot.scanned) result.targets.push_back(std::move(scanned.report));
     append(result.errors, std::move(slot.errors));
   }
-  for (std::string& path : platform::take_shrunken_files())
+  for (std::string& path : os::take_shrunken_files())
     result.errors.push_back({std::move(path), "shrank while it was being read, so the report may be wrong"});
-  if (platform::operating_system() == OperatingSystem::windows) spell_paths_natively(result);
+  if (os::operating_system() == OperatingSystem::windows) spell_paths_natively(result);
   apply_policy(request, result);
   return result;
 }

@@ -50,7 +50,7 @@ TEST(CudaReleases, FollowTheFileNamesOfBothSystems) {
 }
 
 TEST(Hardware, SubfoldersDependOnTheLoadersVersion) {
-  const Architecture x86_64{Machine::x86_64, 64};
+  const Architecture x86_64{Cpu::x86_64, 64};
   using Names = std::vector<std::string>;
   EXPECT_EQ(hardware_for(x86_64, {2, 37}, {.x86_64_level = 3}).subfolders,
             (Names{"glibc-hwcaps/x86-64-v3", "glibc-hwcaps/x86-64-v2"}));

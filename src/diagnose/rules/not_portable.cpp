@@ -8,8 +8,8 @@ namespace {
 
 // Without PT_GNU_STACK, x86 assumes the worst.
 bool wants_executable_stack(const Image& image) {
-  return image.elf.executable_stack.value_or(image.architecture.machine == Machine::x86 ||
-                                             image.architecture.machine == Machine::x86_64);
+  return image.elf.executable_stack.value_or(image.architecture.cpu == Cpu::x86 ||
+                                             image.architecture.cpu == Cpu::x86_64);
 }
 
 void check_stack(Diagnosis& diagnosis, ModuleId id) {
@@ -37,8 +37,7 @@ void check_page_size(Diagnosis& diagnosis, ModuleId id) {
   constexpr std::uint64_t largest_arm64_page = 64 << 10;
   const LoadedModule& module = diagnosis.graph[id];
   const std::uint64_t page = module.image->elf.page_size;
-  if (module.image->architecture.machine != Machine::arm64 || module.system || page >= largest_arm64_page)
-    return;
+  if (module.image->architecture.cpu != Cpu::arm64 || module.system || page >= largest_arm64_page) return;
   Draft& draft = diagnosis.report(Code::not_portable, Cause::unknown, Severity::warning, id);
   draft.message =
       text::format("{} is aligned for pages of {} KiB, so it will not load on ARM64 systems with larger ones",

@@ -36,8 +36,8 @@ std::string advice_for(const knowledge::DllGroup& group, std::string_view archit
 
 Remedy remedy_for(const knowledge::DllGroup& group, const Image& importer) {
   std::string architecture = name_of(importer.architecture);
-  if (importer.architecture.machine == Machine::x86_64) architecture = "x64";
-  if (importer.architecture.machine == Machine::arm64) architecture = "arm64";
+  if (importer.architecture.cpu == Cpu::x86_64) architecture = "x64";
+  if (importer.architecture.cpu == Cpu::arm64) architecture = "arm64";
   Remedy remedy{advice_for(group, architecture)};
   if (!group.winget_id.empty())
     remedy.command = text::format("winget install {}.{}", group.winget_id, architecture);

@@ -5,35 +5,37 @@ namespace depscan::elf {
 void note_flags(const DynamicEntry& entry, ElfFacts& facts) {
   const auto has = [&](std::uint64_t bit) { return (entry.value & bit) != 0; };
   switch (entry.tag) {
-    case Tag::debug: facts.has_debug_entry = true; break;
-    case Tag::symbol_versions: facts.has_symbol_versions = true; break;
-    case Tag::bind_now: facts.binds_now = true; break;
-    case Tag::flags: facts.binds_now |= has(0x8); break;
-    case Tag::flags_1:
-      facts.binds_now |= has(0x1);
-      facts.no_dlopen = has(0x40);
-      facts.no_default_folders = has(0x800);
-      facts.pie = has(0x8000000);
+    case DT_DEBUG: facts.has_debug_entry = true; break;
+    case DT_VERSYM: facts.has_symbol_versions = true; break;
+    case DT_BIND_NOW: facts.binds_now = true; break;
+    case DT_FLAGS: facts.binds_now |= has(DF_BIND_NOW); break;
+    case DT_FLAGS_1:
+      facts.binds_now |= has(DF_1_NOW);
+      facts.no_dlopen = has(DF_1_NOOPEN);
+      facts.no_default_folders = has(DF_1_NODEFLIB);
+      facts.pie = has(DF_1_PIE);
       break;
     default: break;
   }
 }
 
 Dynamic::Dynamic(Layout layout) : layout_(std::move(layout)) {
-  const Segment* segment = layout_.segment(SegmentType::dynamic);
+  const Segment* segment = layout_.segment(PT_DYNAMIC);
   if (!segment) return;
   const ByteView list = layout_.at(segment->address, "dynamic segment");
-  const unsigned word = layout_.word_size();
-  const std::uint64_t entry_size = std::uint64_t{2} * word;
+  const std::uint64_t entry_size = layout_.size_of(Dyn::size);
   entries_.reserve(48);
-  for (std::uint64_t at = 0; list.holds(at, entry_size) && list.word(at, word) != 0; at += entry_size)
-    entries_.push_back({static_cast<Tag>(list.word(at, word)), list.word(at + word, word)});
-  strings_ = table(Tag::strings, "string table");
+  for (std::uint64_t at = 0; list.holds(at, entry_size); at += entry_size) {
+    const Record entry = layout_.record(list, at);
+    if (entry[Dyn::d_tag] == DT_NULL) break;
+    entries_.push_back({static_cast<Tag>(entry[Dyn::d_tag]), entry[Dyn::d_val]});
+  }
+  strings_ = table(DT_STRTAB, "string table");
 }
 
 std::optional<std::uint64_t> Dynamic::value(Tag tag) const {
-  for (auto entry = entries_.rbegin(); entry != entries_.rend();
-       ++entry)  // for a loader, the last one counts
+  // For a loader, the last one counts.
+  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry)
     if (entry->tag == tag) return entry->value;
   return std::nullopt;
 }

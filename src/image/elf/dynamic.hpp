@@ -8,36 +8,6 @@
 
 namespace depscan::elf {
 
-enum class Tag : std::uint64_t {
-  needed = 1,
-  call_relocations_size = 2,
-  hash = 4,
-  strings = 5,
-  symbols = 6,
-  rela = 7,
-  rela_size = 8,
-  soname = 14,
-  rpath = 15,
-  rel = 17,
-  rel_size = 18,
-  call_relocations_type = 20,
-  debug = 21,
-  call_relocations = 23,
-  bind_now = 24,
-  runpath = 29,
-  flags = 30,
-  gnu_hash = 0x6FFFFEF5,
-  symbol_versions = 0x6FFFFFF0,
-  rela_relative_count = 0x6FFFFFF9,
-  rel_relative_count = 0x6FFFFFFA,
-  flags_1 = 0x6FFFFFFB,
-  version_definitions = 0x6FFFFFFC,
-  version_needs = 0x6FFFFFFE,
-  mips_symbol_count = 0x70000011,
-  auxiliary = 0x7FFFFFFD,
-  filter = 0x7FFFFFFF,
-};
-
 struct DynamicEntry {
   Tag tag{};
   std::uint64_t value = 0;

@@ -1,5 +1,5 @@
 // An ELF file as a loader sees it: a header, and segments that place file bytes at addresses. Section headers
-// are optional and may lie, so nothing that decides a verdict comes from them.
+// are optional and may lie, so they give only hints (see image/contents.hpp).
 #pragma once
 
 #include <optional>
@@ -7,17 +7,10 @@
 #include <vector>
 
 #include "image/architecture.hpp"
+#include "image/elf/spec.hpp"
 #include "image/section.hpp"
 
 namespace depscan::elf {
-
-enum class SegmentType : std::uint32_t {
-  load = 1,
-  dynamic = 2,
-  interpreter = 3,
-  note = 4,
-  stack = 0x6474E551
-};
 
 struct Segment {
   SegmentType type{};
@@ -41,7 +34,11 @@ class Layout {
   const ByteView& file() const { return file_; }
   const Architecture& architecture() const { return architecture_; }
   unsigned word_size() const { return architecture_.bits / 8U; }
-  bool fixed_address() const { return file_.u16(16) == 2; }
+  std::uint64_t size_of(ClassSize size) const { return size.in(architecture_.bits == 64); }
+  Record record(const ByteView& table, std::uint64_t start) const {
+    return {table, start, architecture_.bits == 64};
+  }
+  bool fixed_address() const { return file_[Ehdr::e_type] == ET_EXEC; }
   const std::vector<Segment>& segments() const { return segments_; }
   const Segment* segment(SegmentType type) const;
 

@@ -40,12 +40,12 @@ class MappedSymbols final : public ElfSymbols {
   MappedSymbols(Dynamic dynamic, const ElfFacts& facts, bool is_program)
       : dynamic_(std::move(dynamic)),
         word_(dynamic_.layout().word_size()),
-        entry_size_(word_ == 8 ? 24 : 16),
+        entry_size_(dynamic_.layout().size_of(Sym::size)),
         may_copy_(is_program),
-        table_(dynamic_.table(Tag::symbols, "symbol table")),
-        versions_(dynamic_.table(Tag::symbol_versions, "symbol version table")),
-        gnu_(read_gnu_hash(dynamic_.table(Tag::gnu_hash, "hash table"), word_)),
-        classic_(dynamic_.table(Tag::hash, "hash table")),
+        table_(dynamic_.table(DT_SYMTAB, "symbol table")),
+        versions_(dynamic_.table(DT_VERSYM, "symbol version table")),
+        gnu_(read_gnu_hash(dynamic_.table(DT_GNU_HASH, "hash table"), word_)),
+        classic_(dynamic_.table(DT_HASH, "hash table")),
         names_(facts) {}
 
   std::vector<ElfImport> imports() const override {
@@ -58,7 +58,7 @@ class MappedSymbols final : public ElfSymbols {
     std::vector<ElfImport> found;
     Budget budget(dynamic_.layout().file());
     for (std::uint32_t index = 1; index < total; ++index) {
-      if (section(index) != 0 && !(may_copy_ && copied[index])) continue;
+      if (symbol(index)[Sym::st_shndx] != SHN_UNDEF && !(may_copy_ && copied[index])) continue;
       const SymbolRecord entry = record(index);
       if (entry.is_global())
         found.push_back(names_.make_import(budget.spend_on(name(index)), entry, version(index), index));
@@ -78,7 +78,7 @@ class MappedSymbols final : public ElfSymbols {
   }
 
   std::vector<SymbolUse> uses() const override {
-    return uses_by_symbol(symbol_references(dynamic_), count(), machine());
+    return uses_by_symbol(symbol_references(dynamic_), count(), cpu());
   }
 
   bool defines(const SymbolQuery& query) const override {
@@ -90,34 +90,31 @@ class MappedSymbols final : public ElfSymbols {
   }
 
  private:
-  Machine machine() const { return dynamic_.layout().architecture().machine; }
-  std::uint32_t name_offset(std::uint64_t index) const { return table_.u32(index * entry_size_); }
-  std::string_view name(std::uint64_t index) const { return dynamic_.strings().c_string(name_offset(index)); }
-  std::uint16_t section(std::uint64_t index) const {
-    return table_.u16(index * entry_size_ + (word_ == 8 ? 6 : 14));
+  Cpu cpu() const { return dynamic_.layout().architecture().cpu; }
+  Record symbol(std::uint64_t index) const { return dynamic_.layout().record(table_, index * entry_size_); }
+  std::string_view name(std::uint64_t index) const {
+    return dynamic_.strings().c_string(symbol(index)[Sym::st_name]);
   }
   std::uint16_t version(std::uint64_t index) const {
     return versions_.empty() ? 0 : versions_.u16(2 * index);
   }
 
   SymbolRecord record(std::uint64_t index) const {
-    const std::uint64_t at = index * entry_size_;
-    const std::uint64_t info = at + (word_ == 8 ? 4 : 12);
-    const std::uint64_t address = at + word_;
-    return {table_.u8(info), table_.u8(info + 1), section(index), table_.word(address, word_),
-            table_.word(address + word_, word_)};
+    const Record entry = symbol(index);
+    return {entry[Sym::st_info], entry[Sym::st_other], entry[Sym::st_shndx], entry[Sym::st_value],
+            entry[Sym::st_size]};
   }
 
   // The entries of DT_HASH are 4 bytes wide, except on two 64-bit machines.
   std::uint64_t classic(std::uint64_t index) const {
-    const unsigned width = machine() == Machine::s390 || machine() == Machine::alpha ? word_ : 4;
+    const unsigned width = cpu() == Cpu::s390 || cpu() == Cpu::alpha ? word_ : 4;
     return classic_.word(index * width, width);
   }
 
   // Nothing states the table's length. It ends with the last hash chain, or else with the last symbol used.
   std::uint64_t stated_count() const {
     if (!classic_.empty()) return classic(1);
-    if (machine() == Machine::mips) return dynamic_.value(Tag::mips_symbol_count).value_or(0);
+    if (cpu() == Cpu::mips) return dynamic_.value(DT_MIPS_SYMTABNO).value_or(0);
     std::uint64_t last = 0;
     for (std::uint64_t at = 0; at < gnu_.buckets.size(); at += 4)
       last = std::max<std::uint64_t>(last, gnu_.buckets.u32(at));
@@ -139,7 +136,7 @@ class MappedSymbols final : public ElfSymbols {
   }
 
   bool matches(std::uint64_t index, const SymbolQuery& query) const {
-    if (!dynamic_.strings().has_c_string(name_offset(index), query.name())) return false;
+    if (!dynamic_.strings().has_c_string(symbol(index)[Sym::st_name], query.name())) return false;
     const SymbolRecord entry = record(index);
     return entry.is_export() && query.accepts(names_.make_export(query.name(), entry, version(index)));
   }
@@ -164,8 +161,8 @@ class MappedSymbols final : public ElfSymbols {
     const std::uint64_t buckets = classic_.empty() ? 0 : classic(0);
     if (buckets == 0) return false;
     std::uint64_t index = classic(2 + classic_hash(query.name()) % buckets);
-    for (std::uint64_t left = table_.size() / entry_size_; index != 0 && left > 0;
-         --left) {  // a chain may loop
+    // A chain may loop.
+    for (std::uint64_t left = table_.size() / entry_size_; index != 0 && left > 0; --left) {
       if (matches(index, query)) return true;
       index = classic(2 + buckets + index);
     }

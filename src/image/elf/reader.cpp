@@ -11,48 +11,50 @@ void read_entries(const Dynamic& dynamic, Budget& budget, ElfFacts& facts) {
   for (const DynamicEntry& entry : dynamic.entries()) {
     const auto string = [&] { return std::string(budget.spend_on(dynamic.strings().c_string(entry.value))); };
     switch (entry.tag) {
-      case Tag::needed: facts.needs.push_back({string(), NeedKind::import}); break;
-      case Tag::filter: facts.needs.push_back({string(), NeedKind::filter}); break;
-      case Tag::auxiliary: facts.needs.push_back({string(), NeedKind::auxiliary}); break;
-      case Tag::soname: facts.soname = string(); break;
-      case Tag::rpath: facts.rpath = string(); break;
-      case Tag::runpath: facts.runpath = string(); break;
+      case DT_NEEDED: facts.needs.push_back({string(), NeedKind::import}); break;
+      case DT_FILTER: facts.needs.push_back({string(), NeedKind::filter}); break;
+      case DT_AUXILIARY: facts.needs.push_back({string(), NeedKind::auxiliary}); break;
+      case DT_SONAME: facts.soname = string(); break;
+      case DT_RPATH: facts.rpath = string(); break;
+      case DT_RUNPATH: facts.runpath = string(); break;
       default: note_flags(entry, facts);
     }
   }
 }
 
 // The version tables are lists in which each record holds the distance to the next, or zero.
-template <class Visit>
-void for_each_linked(const ByteView& table, std::uint64_t first, std::uint64_t link_offset, Visit visit) {
-  if (table.empty()) return;
-  for (std::uint64_t at = first;; at += table.u32(at + link_offset)) {
-    visit(at);
-    if (table.u32(at + link_offset) == 0) return;
+std::vector<std::uint64_t> linked_records(const ByteView& table, std::uint64_t first,
+                                          Field<std::uint32_t> next, Budget& budget) {
+  std::vector<std::uint64_t> starts;
+  if (table.empty()) return starts;
+  for (std::uint64_t at = first;; at += table[at + next]) {
+    budget.spend(16);
+    starts.push_back(at);
+    if (table[at + next] == 0) return starts;
   }
 }
 
 void read_versions(const Dynamic& dynamic, Budget& budget, ElfFacts& facts) {
+  using namespace Verneed;
+  using namespace Verdef;
   const auto string = [&](std::uint32_t offset) {
-    budget.spend(16);
     return budget.spend_on(dynamic.strings().c_string(offset));
   };
-  const ByteView needs = dynamic.table(Tag::version_needs, "list of needed versions");
-  for_each_linked(needs, 0, 12, [&](std::uint64_t file_at) {
-    const std::string_view file = string(needs.u32(file_at + 4));
-    for_each_linked(needs, file_at + needs.u32(file_at + 8), 12, [&](std::uint64_t at) {
+  const ByteView needs = dynamic.table(DT_VERNEED, "list of needed versions");
+  for (const std::uint64_t file_at : linked_records(needs, 0, vn_next, budget)) {
+    const std::string_view file = string(needs[file_at + vn_file]);
+    for (const std::uint64_t at : linked_records(needs, file_at + needs[file_at + vn_aux], vna_next, budget))
       facts.version_needs.push_back({.file = file,
-                                     .name = string(needs.u32(at + 8)),
-                                     .index = needs.u16(at + 6),
-                                     .weak = (needs.u16(at + 4) & 2) != 0});
-    });
-  });
-  const ByteView definitions = dynamic.table(Tag::version_definitions, "list of versions");
-  for_each_linked(definitions, 0, 16, [&](std::uint64_t at) {
-    facts.version_definitions.push_back({.name = string(definitions.u32(at + definitions.u32(at + 12))),
-                                         .index = definitions.u16(at + 4),
-                                         .base = (definitions.u16(at + 2) & 1) != 0});
-  });
+                                     .name = string(needs[at + vna_name]),
+                                     .index = needs[at + vna_other],
+                                     .weak = (needs[at + vna_flags] & VER_FLG_WEAK) != 0});
+  }
+  const ByteView definitions = dynamic.table(DT_VERDEF, "list of versions");
+  for (const std::uint64_t at : linked_records(definitions, 0, vd_next, budget))
+    facts.version_definitions.push_back(
+        {.name = string(definitions[at + definitions[at + vd_aux] + vda_name]),
+         .index = definitions[at + vd_ndx],
+         .base = (definitions[at + vd_flags] & VER_FLG_BASE) != 0});
 }
 
 // A loader ignores notes, so a malformed one ends the list and nothing more.
@@ -61,11 +63,11 @@ void read_dlopen_notes(const ByteView& file, const Segment& segment, Budget& bud
   const ByteView notes = file.part(segment.offset, segment.file_size, "notes");
   budget.spend(notes.size());
   const std::uint64_t padding = segment.alignment == 8 ? 7 : 3;
-  for (std::uint64_t at = 0; notes.holds(at, 12);) {
-    const std::uint64_t content = (at + 12 + notes.u32(at) + padding) & ~padding;
-    const std::uint64_t size = notes.u32(at + 4);
+  for (std::uint64_t at = 0; notes.holds(at, Nhdr::size);) {
+    const std::uint64_t content = (at + Nhdr::size + notes[at + Nhdr::n_namesz] + padding) & ~padding;
+    const std::uint64_t size = notes[at + Nhdr::n_descsz];
     if (!notes.holds(content, size)) return;
-    if (notes.u32(at + 8) == dlopen_note_type && notes.has_c_string(at + 12, "FDO"))
+    if (notes[at + Nhdr::n_type] == NT_FDO_DLOPEN_METADATA && notes.has_c_string(at + Nhdr::size, "FDO"))
       facts.dlopen_notes.emplace_back(text::until_nul(notes.text().substr(content, size)));
     at = (content + size + padding) & ~padding;
   }
@@ -73,14 +75,14 @@ void read_dlopen_notes(const ByteView& file, const Segment& segment, Budget& bud
 
 void read_segment_facts(const Layout& layout, Budget& budget, ElfFacts& facts) {
   facts.fixed_address = layout.fixed_address();
-  facts.os_abi = layout.file().u8(7);
+  facts.os_abi = layout.file()[Ehdr::EI_OSABI];
   facts.page_size = largest_page_size(layout.segments());
   for (const Segment& segment : layout.segments()) {
-    if (segment.type == SegmentType::dynamic) facts.dynamic = true;
-    if (segment.type == SegmentType::stack) facts.executable_stack = segment.executable;
-    if (segment.type == SegmentType::note) read_dlopen_notes(layout.file(), segment, budget, facts);
+    if (segment.type == PT_DYNAMIC) facts.dynamic = true;
+    if (segment.type == PT_GNU_STACK) facts.executable_stack = segment.executable;
+    if (segment.type == PT_NOTE) read_dlopen_notes(layout.file(), segment, budget, facts);
   }
-  if (const Segment* name = layout.segment(SegmentType::interpreter))
+  if (const Segment* name = layout.segment(PT_INTERP))
     facts.interpreter = layout.file().part(name->offset, name->file_size, "interpreter's name").c_string(0);
 }
 

@@ -4,8 +4,6 @@
 
 namespace depscan::elf {
 
-constexpr std::uint32_t dlopen_note_type = 0x407C0C0A;
-
 // Fills the image from its bytes. Throws ReadError.
 void read(Image& image);
 

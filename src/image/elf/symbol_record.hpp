@@ -1,6 +1,7 @@
 // From one entry of the symbol table to an import or export. Shared by both readers.
 #pragma once
 
+#include "image/elf/spec.hpp"
 #include "image/elf_facts.hpp"
 #include "image/elf_symbols.hpp"
 
@@ -15,15 +16,17 @@ struct SymbolRecord {
 
   unsigned binding() const { return info >> 4U; }
   unsigned type() const { return info & 0xFU; }
-  bool is_weak() const { return binding() == 2; }
-  bool is_global() const { return binding() == 1 || is_weak() || binding() == 10; }  // 10: GNU unique
-  bool is_import() const { return section == 0 && is_global(); }
+  unsigned visibility() const { return other & 3U; }
+  bool is_weak() const { return binding() == STB_WEAK; }
+  bool is_global() const { return binding() == STB_GLOBAL || is_weak() || binding() == STB_GNU_UNIQUE; }
+  bool is_import() const { return section == SHN_UNDEF && is_global(); }
 
   bool is_export() const {
-    constexpr unsigned bindable_types = 1U << 0 | 1U << 1 | 1U << 2 | 1U << 5 | 1U << 6 | 1U << 10;
-    const bool has_place = address != 0 || section == 0xFFF1 || type() == 6;  // absolute, or thread-local
-    const bool visible = (other & 3) == 0 || (other & 3) == 3;                // default or protected
-    return section != 0 && has_place && visible && is_global() && (bindable_types >> type() & 1) != 0;
+    constexpr unsigned bindable_types = 1U << STT_NOTYPE | 1U << STT_OBJECT | 1U << STT_FUNC |
+                                        1U << STT_COMMON | 1U << STT_TLS | 1U << STT_GNU_IFUNC;
+    const bool has_place = address != 0 || section == SHN_ABS || type() == STT_TLS;
+    const bool visible = visibility() == STV_DEFAULT || visibility() == STV_PROTECTED;
+    return section != SHN_UNDEF && has_place && visible && is_global() && (bindable_types >> type() & 1) != 0;
   }
 };
 
@@ -38,7 +41,7 @@ class VersionNames {
 
   ElfImport make_import(std::string_view name, const SymbolRecord& record, std::uint16_t version,
                         std::uint32_t index) const {
-    return {name, at(version).name, at(version).file, index, record.is_weak(), record.section != 0};
+    return {name, at(version).name, at(version).file, index, record.is_weak(), record.section != SHN_UNDEF};
   }
 
   ElfExport make_export(std::string_view name, const SymbolRecord& record, std::uint16_t version) const {

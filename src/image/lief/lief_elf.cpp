@@ -21,7 +21,7 @@ void copy_segments(const ELF::Binary& binary, ElfFacts& facts) {
     if (segment.type() == ELF::Segment::TYPE::GNU_STACK)
       facts.executable_stack = segment.has(ELF::Segment::FLAGS::X);
     if (segment.is_load())
-      loaded.push_back({.type = elf::SegmentType::load,
+      loaded.push_back({.type = elf::PT_LOAD,
                         .offset = segment.file_offset(),
                         .address = segment.virtual_address(),
                         .alignment = segment.alignment()});
@@ -29,7 +29,7 @@ void copy_segments(const ELF::Binary& binary, ElfFacts& facts) {
   facts.page_size = elf::largest_page_size(loaded);
   facts.interpreter = binary.interpreter();
   for (const ELF::Note& note : binary.notes()) {
-    if (note.original_type() != elf::dlopen_note_type || !note.name().starts_with("FDO")) continue;
+    if (note.original_type() != elf::NT_FDO_DLOPEN_METADATA || !note.name().starts_with("FDO")) continue;
     add_once(facts.dlopen_notes, text::until_nul(view_of(note.description()).text()));
   }
 }
@@ -48,8 +48,8 @@ void copy_entries(const ELF::Binary& binary, ElfFacts& facts) {
     const auto tag = static_cast<elf::Tag>(ELF::DynamicEntry::to_value(entry.tag()));
     if (const auto* need = entry.cast<ELF::DynamicEntryLibrary>())
       facts.needs.push_back({need->name(), NeedKind::import});
-    if (tag == elf::Tag::filter) facts.needs.push_back({string_of(binary, entry), NeedKind::filter});
-    if (tag == elf::Tag::auxiliary) facts.needs.push_back({string_of(binary, entry), NeedKind::auxiliary});
+    if (tag == elf::DT_FILTER) facts.needs.push_back({string_of(binary, entry), NeedKind::filter});
+    if (tag == elf::DT_AUXILIARY) facts.needs.push_back({string_of(binary, entry), NeedKind::auxiliary});
     if (const auto* name = entry.cast<ELF::DynamicSharedObject>()) facts.soname = name->name();
     if (const auto* path = entry.cast<ELF::DynamicEntryRpath>()) facts.rpath = path->rpath();
     if (const auto* path = entry.cast<ELF::DynamicEntryRunPath>()) facts.runpath = path->runpath();
@@ -60,17 +60,17 @@ void copy_entries(const ELF::Binary& binary, ElfFacts& facts) {
 void copy_versions(const ELF::Binary& binary, Image& image) {
   for (const auto& file : binary.symbols_version_requirement()) {
     for (const auto& need : file.auxiliary_symbols())
-      image.elf.version_needs.push_back(
-          {image.keep(file.name()), image.keep(need.name()), need.other(), (need.flags() & 2) != 0});
+      image.elf.version_needs.push_back({image.keep(file.name()), image.keep(need.name()), need.other(),
+                                         (need.flags() & elf::VER_FLG_WEAK) != 0});
   }
   for (const auto& definition : binary.symbols_version_definition()) {
     if (definition.symbols_aux().empty()) continue;
-    image.elf.version_definitions.push_back(
-        {image.keep(definition.symbols_aux()[0].name()), definition.ndx(), (definition.flags() & 1) != 0});
+    image.elf.version_definitions.push_back({image.keep(definition.symbols_aux()[0].name()), definition.ndx(),
+                                             (definition.flags() & elf::VER_FLG_BASE) != 0});
   }
 }
 
-std::vector<elf::SymbolReference> references_of(const ELF::Binary& binary, Machine machine) {
+std::vector<elf::SymbolReference> references_of(const ELF::Binary& binary, Cpu cpu) {
   std::unordered_map<const ELF::Symbol*, std::uint32_t> indexes;
   for (const ELF::Symbol& symbol : binary.dynamic_symbols())
     indexes.emplace(&symbol, static_cast<std::uint32_t>(indexes.size()));
@@ -80,14 +80,14 @@ std::vector<elf::SymbolReference> references_of(const ELF::Binary& binary, Machi
     const std::uint32_t type = ELF::Relocation::to_value(relocation.type());
     if (!index || *index == 0 || type == 0 || relocation.purpose() == ELF::Relocation::PURPOSE::OBJECT)
       continue;
-    references.push_back(elf::classify_relocation(machine, *index, type,
+    references.push_back(elf::classify_relocation(cpu, *index, type,
                                                   relocation.purpose() == ELF::Relocation::PURPOSE::PLTGOT));
   }
   return references;
 }
 
 void copy_symbols(const ELF::Binary& binary, Image& image) {
-  const std::vector<elf::SymbolReference> references = references_of(binary, image.architecture.machine);
+  const std::vector<elf::SymbolReference> references = references_of(binary, image.architecture.cpu);
   std::vector<bool> copied(binary.dynamic_symbols().size());
   for (const elf::SymbolReference& reference : references)
     if (reference.copy) copied[reference.symbol] = true;
@@ -107,7 +107,7 @@ void copy_symbols(const ELF::Binary& binary, Image& image) {
     ++index;
   }
   image.symbols = listed_symbols(std::move(imports), std::move(exports),
-                                 elf::uses_by_symbol(references, index, image.architecture.machine));
+                                 elf::uses_by_symbol(references, index, image.architecture.cpu));
 }
 
 std::unique_ptr<ELF::Binary> parse_elf(const Image& image) {
@@ -123,7 +123,7 @@ void read_elf(Image& image) {
   const std::unique_ptr<const ELF::Binary> binary = parse_elf(image);
   const ELF::Header& header = binary->header();
   image.architecture = {
-      static_cast<Machine>(header.machine_type()),
+      static_cast<Cpu>(header.machine_type()),
       static_cast<std::uint8_t>(header.identity_class() == ELF::Header::CLASS::ELF64 ? 64 : 32),
       header.identity_data() == ELF::Header::ELF_DATA::MSB ? ByteOrder::big : ByteOrder::little};
   image.elf = {.fixed_address = header.file_type() == ELF::Header::FILE_TYPE::EXEC,

@@ -32,28 +32,37 @@ PeImport read_import(const Layout& layout, const Descriptor& descriptor, Budget&
   return import;
 }
 
+void read_ordinary_imports(const Layout& layout, Budget& budget, std::vector<PeImport>& imports) {
+  using namespace ImportDescriptor;
+  const ByteView table = layout.table(Directory::imports, "import table");
+  for (std::uint64_t at = 0; table.holds(at, size) && table[at + Name] != 0 && table[at + FirstThunk] != 0;
+       at += size) {
+    // Binding overwrites the address list, so it serves only where there is no separate name list.
+    const Dword symbols = table[at + OriginalFirstThunk] != 0 ? OriginalFirstThunk : FirstThunk;
+    imports.push_back(read_import(layout, {table[at + Name], table[at + symbols], 0, false}, budget));
+  }
+}
+
+void read_delayed_imports(const Layout& layout, Budget& budget, std::vector<PeImport>& imports) {
+  using namespace DelayLoadDescriptor;
+  const ByteView table = layout.table(Directory::delay_imports, "delay-load table");
+  for (std::uint64_t at = 0; table.holds(at, size) && table[at + DllNameRVA] != 0; at += size) {
+    // Visual C++ 6 wrote whole addresses.
+    const bool absolute =
+        (table[at + Attributes] & RvaBased) == 0 && table[at + DllNameRVA] >= layout.image_base();
+    const std::uint64_t base = absolute ? layout.image_base() : 0;
+    imports.push_back(
+        read_import(layout, {table[at + DllNameRVA], table[at + ImportNameTableRVA], base, true}, budget));
+  }
+}
+
 }  // namespace
 
 std::vector<PeImport> read_imports(const Layout& layout) {
   std::vector<PeImport> imports;
   Budget budget(layout.file());
-
-  const ByteView plain = layout.table(Directory::imports, "import table");
-  for (std::uint64_t at = 0; plain.holds(at, 20) && plain.u32(at + 12) != 0 && plain.u32(at + 16) != 0;
-       at += 20) {
-    // Binding overwrites the address list, so it serves only where there is no separate name list.
-    const std::uint32_t symbols = plain.u32(at) != 0 ? plain.u32(at) : plain.u32(at + 16);
-    imports.push_back(read_import(layout, {plain.u32(at + 12), symbols, 0, false}, budget));
-  }
-
-  const ByteView delayed = layout.table(Directory::delay_imports, "delay-load table");
-  for (std::uint64_t at = 0; delayed.holds(at, 32) && delayed.u32(at + 4) != 0; at += 32) {
-    // Visual C++ 6 wrote whole addresses and left the low attribute bit clear.
-    const bool absolute = (delayed.u32(at) & 1) == 0 && delayed.u32(at + 4) >= layout.image_base();
-    imports.push_back(read_import(
-        layout, {delayed.u32(at + 4), delayed.u32(at + 16), absolute ? layout.image_base() : 0, true},
-        budget));
-  }
+  read_ordinary_imports(layout, budget, imports);
+  read_delayed_imports(layout, budget, imports);
   return imports;
 }
 

@@ -1,5 +1,7 @@
 #include "image/pe/layout.hpp"
 
+#include <utility>
+
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "files/read_error.hpp"
@@ -7,40 +9,52 @@
 namespace depscan::pe {
 
 Layout::Layout(const ByteView& file) : file_(file) {
-  const std::uint64_t start = file.part(0, 64, "DOS header").u32(60);
+  std::uint64_t next = file.part(0, DosHeader::size, "DOS header")[DosHeader::e_lfanew];
+  const auto take = [&](std::uint64_t size, const char* what) {
+    return file.part(std::exchange(next, next + size), size, what);
+  };
   constexpr std::uint64_t plausible_start = 4096;
-  if ((start > plausible_start && !file.holds(start, 4)) || file.part(start, 4, "PE header").u32(0) != 0x4550)
+  if ((next > plausible_start && !file.holds(next, nt_signature.size())) ||
+      take(nt_signature.size(), "PE header").text() != nt_signature)
     throw ReadError(DefectKind::other_kind, "starts like a DOS program, but has no PE header");
-  file_header_ = file.part(start + 4, 20, "PE header");
-  optional_header_ = file.part(start + 24, file_header_.u16(16), "optional header");
-  const std::uint16_t magic = optional_header_.u16(0);
-  if (magic != 0x10B && magic != 0x20B) throw_corrupt("its optional header is neither PE32 nor PE32+");
-  word_size_ = magic == 0x20B ? 8 : 4;
+  file_header_ = take(FileHeader::size, "PE header");
+  optional_header_ = take(file_header_[FileHeader::SizeOfOptionalHeader], "optional header");
+  const std::uint16_t magic = optional_header_[OptionalHeader::Magic];
+  if (magic != OptionalHeader::PE32 && magic != OptionalHeader::PE32_PLUS)
+    throw_corrupt("its optional header is neither PE32 nor PE32+");
+  word_size_ = magic == OptionalHeader::PE32_PLUS ? 8 : 4;
+  read_sections(take(SectionHeader::size * file_header_[FileHeader::NumberOfSections], "section table"));
+}
 
-  const ByteView table = file.part(start + 24 + optional_header_.size(),
-                                   std::uint64_t{40} * file_header_.u16(2), "section table");
-  for (std::uint64_t at = 0; at < table.size(); at += 40) {
-    const std::string_view name = table.text().substr(at, 8);
-    const std::uint32_t stored_size = table.u32(at + 20) == 0 ? 0 : table.u32(at + 16);
-    const std::uint32_t size = table.u32(at + 8) == 0 ? stored_size : table.u32(at + 8);
-    ByteView content;
-    if (stored_size > 0) {
-      // Padding may be absent at the end of the file; where it is there, it supplies a table's closing zeros.
-      const std::uint32_t offset = table.u32(at + 20);
-      content = file.part(offset, file.holds(offset, stored_size) ? stored_size : std::min(stored_size, size),
-                          "code and data");
-    }
-    sections_.push_back(
-        {{text::until_nul(name), content}, {table.u32(at + 12), std::max(size, stored_size)}});
+void Layout::read_sections(const ByteView& table) {
+  using namespace SectionHeader;
+  for (std::uint64_t at = 0; at < table.size(); at += size) {
+    const std::uint32_t offset = table[at + PointerToRawData];
+    const std::uint32_t stored_size = offset == 0 ? 0 : table[at + SizeOfRawData];
+    const std::uint32_t mapped_size = table[at + VirtualSize] == 0 ? stored_size : table[at + VirtualSize];
+    // Padding may be absent at the end of the file; where it is there, it supplies a table's closing zeros.
+    const std::uint32_t present =
+        file_.holds(offset, stored_size) ? stored_size : std::min(stored_size, mapped_size);
+    const ByteView content = stored_size > 0 ? file_.part(offset, present, "code and data") : ByteView();
+    sections_.push_back({{text::until_nul(table.text().substr(at, name_size)), content},
+                         {table[at + VirtualAddress], std::max(mapped_size, stored_size)}});
   }
   std::ranges::stable_sort(sections_, {}, [](const PlacedSection& section) { return section.range.start; });
 }
 
+std::uint64_t Layout::image_base() const {
+  return word_size_ == 8 ? optional_header_[OptionalHeader::ImageBase64]
+                         : optional_header_[OptionalHeader::ImageBase32];
+}
+
 AddressRange Layout::range(Directory directory) const {
-  const std::uint64_t list = word_size_ == 8 ? 112 : 96;
+  const Dword count =
+      word_size_ == 8 ? OptionalHeader::NumberOfRvaAndSizes64 : OptionalHeader::NumberOfRvaAndSizes32;
   const auto index = static_cast<std::uint64_t>(directory);
-  if (index >= optional_header_.u32(list - 4) || !optional_header_.holds(list + 8 * index, 8)) return {};
-  return {optional_header_.u32(list + 8 * index), optional_header_.u32(list + 8 * index + 4)};
+  const std::uint64_t entry = count.end() + index * DataDirectory::size;
+  if (index >= optional_header_[count] || !optional_header_.holds(entry, DataDirectory::size)) return {};
+  return {optional_header_[entry + DataDirectory::VirtualAddress],
+          optional_header_[entry + DataDirectory::Size]};
 }
 
 ByteView Layout::at(std::uint64_t address, const char* what) const {

@@ -4,18 +4,10 @@
 #include <vector>
 
 #include "image/architecture.hpp"
+#include "image/pe/spec.hpp"
 #include "image/section.hpp"
 
 namespace depscan::pe {
-
-enum class Directory {
-  exports = 0,
-  imports = 1,
-  resources = 2,
-  load_config = 10,
-  delay_imports = 13,
-  clr = 14
-};
 
 struct AddressRange {
   std::uint32_t start = 0;
@@ -33,7 +25,7 @@ class Layout {
   const ByteView& file_header() const { return file_header_; }
   const ByteView& optional_header() const { return optional_header_; }
   unsigned word_size() const { return word_size_; }
-  std::uint64_t image_base() const { return optional_header_.word(32 - word_size_, word_size_); }
+  std::uint64_t image_base() const;
 
   AddressRange range(Directory directory) const;
   // From an address to the end of its section's bytes.
@@ -46,6 +38,8 @@ class Layout {
   struct PlacedSection : Section {
     AddressRange range;
   };
+
+  void read_sections(const ByteView& table);
 
   ByteView file_;
   ByteView file_header_;

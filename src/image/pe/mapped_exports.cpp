@@ -12,14 +12,15 @@ class MappedExports final : public PeExports {
       : layout_(std::move(layout)), range_(layout_.range(Directory::exports)) {
     const ByteView header = layout_.table(Directory::exports, "export table");
     if (header.empty()) return;
-    const auto list = [&](std::uint64_t address_field, std::uint64_t size) {
-      return size == 0 ? ByteView()
-                       : layout_.at(header.u32(address_field), "export table").part(0, size, "export table");
+    using namespace ExportDirectory;
+    const auto list = [&](Dword address, Dword count, std::uint64_t entry_size) {
+      if (header[count] == 0) return ByteView();
+      return layout_.at(header[address], "export table").part(0, header[count] * entry_size, "export table");
     };
-    first_ordinal_ = header.u32(16);
-    addresses_ = list(28, std::uint64_t{4} * header.u32(20));
-    names_ = list(32, std::uint64_t{4} * header.u32(24));
-    indexes_ = list(36, std::uint64_t{2} * header.u32(24));
+    first_ordinal_ = header[Base];
+    addresses_ = list(AddressOfFunctions, NumberOfFunctions, 4);
+    names_ = list(AddressOfNames, NumberOfNames, 4);
+    indexes_ = list(AddressOfNameOrdinals, NumberOfNames, 2);
     directory_ = header;
   }
 

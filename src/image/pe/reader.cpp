@@ -7,48 +7,52 @@
 namespace depscan::pe {
 namespace {
 
-constexpr std::uint16_t machine_arm64ec = 0xA641;
-constexpr std::uint16_t machine_arm64x = 0xA64E;
-
-Machine machine_of(std::uint16_t number) {
-  switch (number) {
-    case 0x14C: return Machine::x86;
-    case 0x8664:
-    case machine_arm64ec: return Machine::x86_64;
-    case 0xAA64:
-    case machine_arm64x: return Machine::arm64;
-    case 0x1C0:
-    case 0x1C4: return Machine::arm;
-    case 0x200: return Machine::ia64;
-    default: return Machine::unknown;
+Cpu cpu_of(std::uint16_t machine) {
+  using namespace FileHeader;
+  switch (machine) {
+    case MACHINE_I386: return Cpu::x86;
+    case MACHINE_AMD64:
+    case MACHINE_ARM64EC: return Cpu::x86_64;
+    case MACHINE_ARM64:
+    case MACHINE_ARM64X: return Cpu::arm64;
+    case MACHINE_ARM:
+    case MACHINE_ARMNT: return Cpu::arm;
+    case MACHINE_IA64: return Cpu::ia64;
+    default: return Cpu::unknown;
   }
 }
 
 // A field counts only if the structure's own size, which has grown with each Windows, covers it.
 void read_load_config(const Layout& layout, HeaderNumbers& numbers, PeFacts& facts) {
+  using namespace LoadConfig;
   const ByteView config = layout.table(Directory::load_config, "load configuration");
-  const std::uint64_t size = config.holds(0, 4) ? std::min<std::uint64_t>(config.u32(0), config.size()) : 0;
-  const std::uint64_t flags_at = layout.word_size() == 8 ? 78 : 54;
-  if (size >= flags_at + 2) facts.dependent_load_flags = config.u16(flags_at);
-  numbers.has_hybrid_metadata = layout.word_size() == 8 && size >= 208 && config.u64(200) != 0;
+  const std::uint64_t size =
+      config.holds(0, Size.end()) ? std::min<std::uint64_t>(config[Size], config.size()) : 0;
+  const bool wide = layout.word_size() == 8;
+  const Word flags = wide ? DependentLoadFlags64 : DependentLoadFlags32;
+  if (size >= flags.end()) facts.dependent_load_flags = config[flags];
+  numbers.has_hybrid_metadata =
+      wide && size >= CHPEMetadataPointer64.end() && config[CHPEMetadataPointer64] != 0;
 }
 
 }  // namespace
 
 void note_headers(const HeaderNumbers& numbers, Image& image) {
-  image.architecture = {machine_of(numbers.machine), numbers.bits, ByteOrder::little};
-  image.pe.is_dll = (numbers.characteristics & 0x2000) != 0;
-  const bool firmware = numbers.subsystem >= 10 && numbers.subsystem <= 16;
-  image.pe.is_driver = numbers.subsystem == 1 || firmware;
-  image.pe.hybrid =
-      numbers.has_hybrid_metadata || numbers.machine == machine_arm64ec || numbers.machine == machine_arm64x;
-  image.pe.wine_builtin = image.bytes.view.has_c_string(0x40, "Wine builtin DLL");
+  image.architecture = {cpu_of(numbers.machine), numbers.bits, ByteOrder::little};
+  image.pe.is_dll = (numbers.characteristics & FileHeader::FILE_DLL) != 0;
+  const bool firmware = numbers.subsystem >= OptionalHeader::SUBSYSTEM_EFI_APPLICATION &&
+                        numbers.subsystem <= OptionalHeader::SUBSYSTEM_WINDOWS_BOOT_APPLICATION;
+  image.pe.is_driver = numbers.subsystem == OptionalHeader::SUBSYSTEM_NATIVE || firmware;
+  image.pe.hybrid = numbers.has_hybrid_metadata || numbers.machine == FileHeader::MACHINE_ARM64EC ||
+                    numbers.machine == FileHeader::MACHINE_ARM64X;
+  image.pe.wine_builtin = image.bytes.view.has_c_string(DosHeader::size, "Wine builtin DLL");
   if (numbers.clr_flags) {
-    const bool only_il = (*numbers.clr_flags & 1) != 0;
-    const bool needs_32_bits = (*numbers.clr_flags & 0x20002) == 2;  // required, not merely preferred
+    using namespace Cor20Header;
+    const bool only_il = (*numbers.clr_flags & ILONLY) != 0;
+    const bool needs_32_bits = (*numbers.clr_flags & (REQUIRED_32BIT | PREFERRED_32BIT)) == REQUIRED_32BIT;
     // Code that .NET precompiled for another system has a machine number of its own.
-    const bool any = (only_il && !needs_32_bits && image.architecture.machine == Machine::x86) ||
-                     image.architecture.machine == Machine::unknown;
+    const bool any = (only_il && !needs_32_bits && image.architecture.cpu == Cpu::x86) ||
+                     image.architecture.cpu == Cpu::unknown;
     image.pe.managed = any ? ManagedCode::any_cpu : ManagedCode::one_cpu;
   }
 }
@@ -56,16 +60,18 @@ void note_headers(const HeaderNumbers& numbers, Image& image) {
 void read(Image& image) {
   Layout layout(image.bytes.view);
   const ByteView& optional = layout.optional_header();
-  HeaderNumbers numbers{.machine = layout.file_header().u16(0),
+  HeaderNumbers numbers{.machine = layout.file_header()[FileHeader::Machine],
                         .bits = static_cast<std::uint8_t>(8 * layout.word_size()),
-                        .characteristics = layout.file_header().u16(18),
-                        .subsystem = optional.u16(68)};
+                        .characteristics = layout.file_header()[FileHeader::Characteristics],
+                        .subsystem = optional[OptionalHeader::Subsystem]};
   if (const ByteView clr = layout.table(Directory::clr, ".NET header"); !clr.empty())
-    numbers.clr_flags = clr.u32(16);
+    numbers.clr_flags = clr[Cor20Header::Flags];
   read_load_config(layout, numbers, image.pe);
   note_headers(numbers, image);
-  image.pe.linker = {optional.u8(2), optional.u8(3)};
-  image.pe.subsystem_version = {optional.u16(48), optional.u16(50)};
+  image.pe.linker = {optional[OptionalHeader::MajorLinkerVersion],
+                     optional[OptionalHeader::MinorLinkerVersion]};
+  image.pe.subsystem_version = {optional[OptionalHeader::MajorSubsystemVersion],
+                                optional[OptionalHeader::MinorSubsystemVersion]};
   image.pe.imports = read_imports(layout);
   read_resources(layout, image.pe);
   image.exports = mapped_exports(std::move(layout));

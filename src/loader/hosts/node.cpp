@@ -31,7 +31,7 @@ std::optional<Host> node(const Scenario& scenario) {
             .supplied_libraries = knowledge::node_dlls,
             .search = SearchMode::altered};
   host.assumption +=
-      host.program.empty() ? "a Node that has what it asks for" : platform::native_path(host.program);
+      host.program.empty() ? "a Node that has what it asks for" : os::native_path(host.program);
   if (host.program.empty()) host.supplied_symbols = knowledge::node_symbols;
   return host;
 }

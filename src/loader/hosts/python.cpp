@@ -94,7 +94,7 @@ std::optional<Host> python(const Scenario& scenario) {
     host.supplied_symbols = knowledge::python_symbols;
     host.assumption += ", whose own exports are taken as present";
   } else {
-    host.assumption += text::format(" ({})", platform::native_path(host.program));
+    host.assumption += text::format(" ({})", os::native_path(host.program));
   }
   add_package_folders(scenario, host);
   return host;

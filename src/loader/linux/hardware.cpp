@@ -20,11 +20,11 @@ void add_combinations(const std::vector<std::string>& names, std::vector<std::st
 }  // namespace
 
 Hardware hardware_for(const Architecture& architecture, const Version& glibc, const Processor& processor) {
-  const bool x86_64 = architecture.machine == Machine::x86_64;
+  const bool x86_64 = architecture.cpu == Cpu::x86_64;
   const bool haswell = x86_64 && processor.intel && processor.x86_64_level >= 3 && glibc >= Version{2, 26};
   const bool avx512 = haswell && processor.x86_64_level == 4;
 
-  Hardware hardware{.platform = architecture.machine == Machine::x86 ? "i686" : name_of(architecture)};
+  Hardware hardware{.platform = architecture.cpu == Cpu::x86 ? "i686" : name_of(architecture)};
   if (haswell) hardware.platform = "haswell";
   for (int level = processor.x86_64_level; x86_64 && level >= 2 && glibc >= Version{2, 33}; --level) {
     hardware.levels.push_back("x86-64-v" + std::to_string(level));

@@ -3,7 +3,7 @@
 
 #include "base/version.hpp"
 #include "image/architecture.hpp"
-#include "platform/machine.hpp"
+#include "os/computer.hpp"
 
 namespace depscan {
 

@@ -105,7 +105,7 @@ void read_glibc(const Scenario& scenario, const Image* loader, const Architectur
   const std::size_t banner = constants.find("release version ");
   system.version = banner != std::string_view::npos ? Version::find_in(constants.substr(banner, 32))
                                                     : version_of_libc(scenario, system, architecture);
-  system.hardware = hardware_for(architecture, system.version, platform::processor());
+  system.hardware = hardware_for(architecture, system.version, os::processor());
   system.cache_flags = machine.cache_flags;
 
   std::string cache_path = "/etc/ld.so.cache";

@@ -16,9 +16,9 @@ std::optional<std::string> manifest_text(const Scenario& scenario, const LoadedM
   return pe.is_dll ? std::nullopt : scenario.files().read_text(module.opened_as + ".manifest");
 }
 
-std::string_view store_architecture(Machine machine) {
-  if (machine == Machine::x86_64) return "amd64";
-  return machine == Machine::arm64 ? "arm64" : "x86";
+std::string_view store_architecture(Cpu machine) {
+  if (machine == Cpu::x86_64) return "amd64";
+  return machine == Cpu::arm64 ? "arm64" : "x86";
 }
 
 // WinSxS folders are named ARCH_NAME_TOKEN_VERSION_LANGUAGE_HASH. Publisher policy picks the newest of a
@@ -28,7 +28,7 @@ bool add_shared_assembly(const Scenario& scenario, const WindowsSystem& system, 
   if (!system.has_files) return false;
   const std::string store = scenario.files().find(paths::join(system.windows_folder, "WinSxS")).path;
   const std::string prefix = text::lower(text::format(
-      "{}_{}_{}_", store_architecture(module.image->architecture.machine), assembly.name, assembly.token));
+      "{}_{}_{}_", store_architecture(module.image->architecture.cpu), assembly.name, assembly.token));
   std::string best;
   Version newest;
   for (const FolderItem& item : scenario.files().list(store)) {

@@ -13,8 +13,7 @@ ModuleId WindowsLoader::module_lacking(ModuleId provider, PeSymbol& symbol) {
   for (int step = 0; step < longest_chain; ++step) {
     const Image* image = graph_[provider].image;
     // An ARM64X file shows x64 processes another export table, which is not read.
-    if (!image || (image->pe.hybrid && image->architecture.machine != graph_.architecture.machine))
-      return no_module;
+    if (!image || (image->pe.hybrid && image->architecture.cpu != graph_.architecture.cpu)) return no_module;
     const std::optional<PeExport> found = image->exports->find(symbol);
     if (!found) return provider;
     if (found->forwarder.empty()) return no_module;

@@ -8,12 +8,12 @@ namespace depscan {
 namespace {
 
 // A .NET program for any processor runs as the system's own kind of process.
-Machine process_machine(const Scenario& scenario, const Host& host) {
+Cpu process_machine(const Scenario& scenario, const Host& host) {
   const Image& image = main_image(scenario, host);
-  if (image.pe.managed != ManagedCode::any_cpu) return image.architecture.machine;
-  for (const Machine machine : {Machine::x86_64, Machine::arm64})
+  if (image.pe.managed != ManagedCode::any_cpu) return image.architecture.cpu;
+  for (const Cpu machine : {Cpu::x86_64, Cpu::arm64})
     if (!windows_system_for(scenario, machine).unfit) return machine;
-  return Machine::x86;
+  return Cpu::x86;
 }
 
 }  // namespace
@@ -22,7 +22,7 @@ WindowsLoader::WindowsLoader(const Scenario& scenario, Host host)
     : Loader(scenario, std::move(host)),
       system_(windows_system_for(scenario, process_machine(scenario, host_))) {
   graph_.loader = LoaderKind::windows;
-  graph_.architecture.machine = process_machine(scenario, host_);
+  graph_.architecture.cpu = process_machine(scenario, host_);
   graph_.has_system_files = system_.has_files;
   if (system_.unfit) graph_.unfit_system = Cause::wrong_architecture;
   if (!system_.has_files)

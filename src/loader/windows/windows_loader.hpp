@@ -14,7 +14,7 @@ class WindowsLoader final : public Loader {
   void start() override;
   ModuleId open(const Opening& opening) override;
   std::vector<Place> places(ModuleId importer, Phase phase) const override;
-  bool can_load(const Image& image) const override { return runs_in(image, graph_.architecture.machine); }
+  bool can_load(const Image& image) const override { return runs_in(image, graph_.architecture.cpu); }
 
  private:
   using Order = std::shared_ptr<const std::vector<Place>>;

@@ -19,7 +19,7 @@ std::optional<ApiSetSchema> read_api_sets(const Scenario& scenario, const std::s
   return std::nullopt;
 }
 
-void find_system_folder(const Scenario& scenario, Machine process, WindowsSystem& system) {
+void find_system_folder(const Scenario& scenario, Cpu process, WindowsSystem& system) {
   const auto folder = [&](std::string_view name) {
     return scenario.files().find(paths::join(system.windows_folder, name));
   };
@@ -29,17 +29,17 @@ void find_system_folder(const Scenario& scenario, Machine process, WindowsSystem
   system.native_folder = system.system_folder = folder("System32").path;
   const Image* native = kernel_in(system.native_folder);
   if (native && runs_in(*native, process)) return;
-  const Entry emulated = folder(process == Machine::arm ? "SysArm32" : "SysWOW64");
-  if ((process == Machine::x86 || process == Machine::arm) && emulated.is_folder())
+  const Entry emulated = folder(process == Cpu::arm ? "SysArm32" : "SysWOW64");
+  if ((process == Cpu::x86 || process == Cpu::arm) && emulated.is_folder())
     system.system_folder = emulated.path;
   const Image* kernel = kernel_in(system.system_folder);
   system.unfit = native && !(kernel && runs_in(*kernel, process));
 }
 
-std::shared_ptr<const WindowsSystem> read_windows(const Scenario& scenario, Machine process) {
+std::shared_ptr<const WindowsSystem> read_windows(const Scenario& scenario, Cpu process) {
   auto system = std::make_shared<WindowsSystem>();
   const std::optional<WindowsSettings> live =
-      scenario.system.source == SystemSource::live ? platform::windows_settings() : std::nullopt;
+      scenario.system.source == SystemSource::live ? os::windows_settings() : std::nullopt;
   if (live) {
     system->windows_folder = live->windows_folder;
     system->safe_search = live->safe_search;
@@ -60,13 +60,13 @@ std::shared_ptr<const WindowsSystem> read_windows(const Scenario& scenario, Mach
 
 }  // namespace
 
-bool runs_in(const Image& image, Machine process) {
+bool runs_in(const Image& image, Cpu process) {
   if (image.format != Format::pe) return false;
-  if (image.architecture.machine == process || image.pe.managed == ManagedCode::any_cpu) return true;
-  return process == Machine::x86_64 && image.architecture.machine == Machine::arm64 && image.pe.hybrid;
+  if (image.architecture.cpu == process || image.pe.managed == ManagedCode::any_cpu) return true;
+  return process == Cpu::x86_64 && image.architecture.cpu == Cpu::arm64 && image.pe.hybrid;
 }
 
-const WindowsSystem& windows_system_for(const Scenario& scenario, Machine process) {
+const WindowsSystem& windows_system_for(const Scenario& scenario, Cpu process) {
   return *scenario.workspace->windows_systems.get(process, [&] { return read_windows(scenario, process); });
 }
 

@@ -19,9 +19,9 @@ struct WindowsSystem {
   std::optional<ApiSetSchema> api_sets;
 };
 
-const WindowsSystem& windows_system_for(const Scenario& scenario, Machine process);
+const WindowsSystem& windows_system_for(const Scenario& scenario, Cpu process);
 
 // An x64 process also loads ARM64EC and ARM64X files, and any process a .NET assembly for any processor.
-bool runs_in(const Image& image, Machine process);
+bool runs_in(const Image& image, Cpu process);
 
 }  // namespace depscan

@@ -1,8 +1,8 @@
 #include "base/paths.hpp"
-#include "platform/disk.hpp"
-#include "platform/handle_win32.hpp"
+#include "os/disk.hpp"
+#include "os/handle_win32.hpp"
 
-namespace depscan::platform {
+namespace depscan::os {
 namespace {
 
 // The \\?\ prefix lifts the limit of 260 characters, and keeps a name such as CON from meaning a device.
@@ -133,4 +133,4 @@ std::vector<std::string> take_shrunken_files() {
   return {};
 }
 
-}  // namespace depscan::platform
+}  // namespace depscan::os

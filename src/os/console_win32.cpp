@@ -1,9 +1,9 @@
-#include "platform/console.hpp"
-#include "platform/handle_win32.hpp"
+#include "os/console.hpp"
+#include "os/handle_win32.hpp"
 
 #include <shellapi.h>
 
-namespace depscan::platform {
+namespace depscan::os {
 namespace {
 
 HANDLE handle_of(Stream stream) {
@@ -53,4 +53,4 @@ void write(Stream stream, std::string_view utf8) {
   }
 }
 
-}  // namespace depscan::platform
+}  // namespace depscan::os

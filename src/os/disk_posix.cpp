@@ -9,10 +9,10 @@
 
 #include "base/paths.hpp"
 #include "base/text.hpp"
-#include "platform/descriptor_posix.hpp"
-#include "platform/disk.hpp"
+#include "os/descriptor_posix.hpp"
+#include "os/disk.hpp"
 
-namespace depscan::platform {
+namespace depscan::os {
 namespace {
 
 struct CloseFolder {
@@ -119,4 +119,4 @@ std::string native_path(std::string_view path) {
   return std::string(path);
 }
 
-}  // namespace depscan::platform
+}  // namespace depscan::os

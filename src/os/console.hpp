@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace depscan::platform {
+namespace depscan::os {
 
 enum class Stream { output, error };
 
@@ -18,4 +18,4 @@ bool output_takes_unicode();
 // A pipe that its reader has closed is no failure; any other throws std::system_error.
 void write(Stream stream, std::string_view utf8);
 
-}  // namespace depscan::platform
+}  // namespace depscan::os

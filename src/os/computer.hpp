@@ -23,12 +23,12 @@ struct WindowsSettings {
   bool safe_search = true;
 };
 
-namespace platform {
+namespace os {
 
 OperatingSystem operating_system();
 std::vector<Variable> environment();
 Processor processor();
 std::optional<WindowsSettings> windows_settings();
 
-}  // namespace platform
+}  // namespace os
 }  // namespace depscan

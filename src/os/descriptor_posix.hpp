@@ -8,7 +8,7 @@
 #include <string_view>
 #include <system_error>
 
-namespace depscan::platform {
+namespace depscan::os {
 
 [[noreturn]] inline void throw_errno() {
   throw std::system_error(errno, std::generic_category());
@@ -39,4 +39,4 @@ class Descriptor {
   int number_;
 };
 
-}  // namespace depscan::platform
+}  // namespace depscan::os

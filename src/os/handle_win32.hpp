@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 
-namespace depscan::platform {
+namespace depscan::os {
 
 [[noreturn]] inline void throw_last_error() {
   throw std::system_error(static_cast<int>(GetLastError()), std::system_category());
@@ -70,4 +70,4 @@ class Handle {
   HANDLE handle_;
 };
 
-}  // namespace depscan::platform
+}  // namespace depscan::os

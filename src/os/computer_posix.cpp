@@ -6,9 +6,9 @@
 
 #include <string_view>
 
-#include "platform/machine.hpp"
+#include "os/computer.hpp"
 
-namespace depscan::platform {
+namespace depscan::os {
 namespace {
 
 #if defined(__x86_64__)
@@ -65,4 +65,4 @@ std::optional<WindowsSettings> windows_settings() {
   return std::nullopt;
 }
 
-}  // namespace depscan::platform
+}  // namespace depscan::os

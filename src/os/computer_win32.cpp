@@ -1,9 +1,9 @@
 #include <array>
 
-#include "platform/handle_win32.hpp"
-#include "platform/machine.hpp"
+#include "os/computer.hpp"
+#include "os/handle_win32.hpp"
 
-namespace depscan::platform {
+namespace depscan::os {
 namespace {
 
 constexpr std::wstring_view session_manager = LR"(SYSTEM\CurrentControlSet\Control\Session Manager)";
@@ -66,4 +66,4 @@ std::optional<WindowsSettings> windows_settings() {
                          .safe_search = safe_search_is_on()};
 }
 
-}  // namespace depscan::platform
+}  // namespace depscan::os

@@ -2,10 +2,10 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "platform/console.hpp"
-#include "platform/descriptor_posix.hpp"
+#include "os/console.hpp"
+#include "os/descriptor_posix.hpp"
 
-namespace depscan::platform {
+namespace depscan::os {
 namespace {
 
 int number_of(Stream stream) {
@@ -45,4 +45,4 @@ void write(Stream stream, std::string_view utf8) {
   }
 }
 
-}  // namespace depscan::platform
+}  // namespace depscan::os

@@ -8,10 +8,10 @@
 #include <mutex>
 #include <utility>
 
-#include "platform/descriptor_posix.hpp"
-#include "platform/disk.hpp"
+#include "os/descriptor_posix.hpp"
+#include "os/disk.hpp"
 
-namespace depscan::platform {
+namespace depscan::os {
 namespace {
 
 struct MappedFile {
@@ -95,4 +95,4 @@ std::vector<std::string> take_shrunken_files() {
   return files;
 }
 
-}  // namespace depscan::platform
+}  // namespace depscan::os

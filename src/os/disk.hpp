@@ -42,7 +42,7 @@ struct FolderItem {
   ItemKind kind{};
 };
 
-namespace platform {
+namespace os {
 
 FileStatus status(const std::string& path);
 std::optional<std::string> link_target(const std::string& path);
@@ -76,5 +76,5 @@ class Mapping {
 // The files that shrank while they were mapped, since the last call. Their lost bytes were read as zeros.
 std::vector<std::string> take_shrunken_files();
 
-}  // namespace platform
+}  // namespace os
 }  // namespace depscan
