@@ -17,17 +17,14 @@ enum class SearchMode { automatic, standard, altered, default_dirs };
 
 enum class FailOn { error, warning, never };
 
-struct Variable {
-  std::string name;
-  std::string value;
-};
-
 // A finding of an earlier report. The same finding does not fail a later scan.
 struct KnownFinding {
-  std::string target;  // only the file name counts, so that a baseline can move between machines
+  // Its path within `within`, or else its file name, must match, so a baseline can move between machines.
+  std::string target;
   Code code{};
   Severity severity{};
-  std::vector<std::string> names;
+  std::vector<std::string> names;  // none for a target that had no finding
+  std::string within;              // the folder or archive that the target came from, if any
 };
 
 struct Request {
@@ -47,7 +44,7 @@ struct Request {
   std::vector<std::string> look_in;   // searched only to explain a failure
 
   FailOn fail_on = FailOn::error;
-  std::vector<std::string> ignore;  // globs over the names of findings
+  std::vector<std::string> ignore;  // globs; each excuses the names that it matches, and no others
   std::vector<KnownFinding> baseline;
 
   bool check_symbols = true;

@@ -82,6 +82,7 @@ struct Module {
   bool system = false;  // part of the operating system or its distribution
   std::string version;  // of a DLL's version resource
   std::vector<Need> needs;
+  std::string member;  // its path within the archive that holds it, if one does
 };
 
 enum class Severity { note, warning, error };
@@ -158,18 +159,42 @@ struct TargetReport {
   std::vector<std::string> assumptions;
   std::vector<Module> modules;  // indexed by ModuleId; the target is first
   std::vector<Finding> findings;
+  std::vector<std::string> unchecked;  // what could not be established, a sentence each
+  std::string archive;                 // the file on disk that holds it, for a member of an archive
 };
 
-// A target that could not be scanned.
+// A target, or a part of one, that could not be read.
 struct TargetError {
   std::string path;
   std::string reason;
+};
+
+// Something in a folder or archive that could load, and was not judged.
+struct Skipped {
+  std::string path;
+  std::string reason;  // completes a sentence that begins with the path
+};
+
+struct Variable {
+  std::string name;
+  std::string value;
+};
+
+// The machine that the targets were judged on. A text is empty when it is unknown.
+struct MachineReport {
+  std::string system;  // "linux", "windows"
+  std::string release;
+  std::string c_library;            // "glibc 2.36"
+  std::vector<Variable> variables;  // those that the loader reads, where they are set
 };
 
 struct Result {
   bool ok = true;  // no TargetError, and no finding at or above Request::fail_on
   std::vector<TargetReport> targets;
   std::vector<TargetError> errors;
+  std::vector<Skipped> skipped;
+  std::vector<std::string> unmatched_ignores;  // the globs of Request::ignore that excused nothing
+  MachineReport machine;
 };
 
 // The spellings of the JSON report.

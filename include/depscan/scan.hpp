@@ -17,6 +17,11 @@ class RequestError : public std::runtime_error {
 // Simulates the loading of each target. No file is executed, loaded or changed.
 Result scan(const Request& request);
 
+// Files are read through mappings, so on Linux one that shrinks during a scan raises SIGBUS. This installs a
+// process-wide handler that makes a TargetError of it, and passes any other SIGBUS to the earlier handler.
+// The library installs none unless this is called.
+void guard_against_shrinking_files();
+
 std::string_view version();
 bool has_reader(Reader reader);
 

@@ -15,11 +15,22 @@ std::string_view pick(decltype(Last) value, Names... names) {
 }  // namespace
 
 std::string_view name_of(Format format) {
-  return pick<Format::onnx>(format, "elf", "pe", "onnx");
+  switch (format) {
+    case Format::elf: return "elf";
+    case Format::pe: return "pe";
+    case Format::onnx: break;
+  }
+  return "onnx";
 }
 
 std::string_view name_of(LoaderKind loader) {
-  return pick<LoaderKind::onnx>(loader, "glibc", "musl", "windows", "onnx");
+  switch (loader) {
+    case LoaderKind::glibc: return "glibc";
+    case LoaderKind::musl: return "musl";
+    case LoaderKind::windows: return "windows";
+    case LoaderKind::onnx: break;
+  }
+  return "onnx";
 }
 
 std::string_view name_of(Status status) {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
+#include <typeindex>
 #include <unordered_map>
 #include <utility>
 
@@ -49,6 +51,25 @@ class OnceMap {
 
   mutable std::mutex mutex_;
   mutable std::unordered_map<Key, Once<Value>, Hash> slots_;
+};
+
+// One value of each type, so that the owner need not know the types that others keep in it.
+class OnceByType {
+ public:
+  template <class Value, class Compute>
+  const Value& get(Compute compute) const {
+    const auto make = [&] { return std::make_shared<const Value>(compute()); };
+    return *static_cast<const Value*>(values_.get(typeid(Value), make).get());
+  }
+  // For a value that fills itself, such as a struct of OnceMaps.
+  template <class Value>
+  const Value& get() const {
+    return *static_cast<const Value*>(
+        values_.get(typeid(Value), [] { return std::make_shared<Value>(); }).get());
+  }
+
+ private:
+  OnceMap<std::type_index, std::shared_ptr<const void>> values_;
 };
 
 }  // namespace depscan

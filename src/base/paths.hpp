@@ -8,9 +8,6 @@
 
 namespace depscan::paths {
 
-// Separates an archive from the path of a member: "a.whl!/pkg/ext.so".
-constexpr std::string_view archive_mark = "!";
-
 // "/", "C:/", or nothing for a relative path.
 std::string_view root_of(std::string_view path);
 bool has_drive_letter(std::string_view path);

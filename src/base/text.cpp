@@ -12,14 +12,18 @@ char lower_letter(char c) {
   return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
 }
 
-enum class Hash { literal, digits };
+enum class Syntax { glob, table };
 
 bool could_end_alike(char last, std::string_view text) {
-  return last == '*' || last == '?' || last == '#' || text.ends_with(last);
+  return last == '*' || last == '?' || last == '#' || last == '^' || text.ends_with(last);
+}
+
+bool matches_character(char wanted, char c, Syntax syntax) {
+  return wanted == '?' || wanted == c || (wanted == '^' && syntax == Syntax::table && lower_letter(c) != c);
 }
 
 // Only the last `*` ever needs to give characters back, so this takes no exponential time.
-bool matches(std::string_view pattern, std::string_view text, Hash hash) {
+bool matches(std::string_view pattern, std::string_view text, Syntax syntax) {
   std::size_t in_pattern = 0;
   std::size_t in_text = 0;
   std::size_t after_star = std::string_view::npos;
@@ -30,10 +34,10 @@ bool matches(std::string_view pattern, std::string_view text, Hash hash) {
     if (wanted == '*') {
       after_star = ++in_pattern;
       star_end = in_text;
-    } else if (wanted == '#' && hash == Hash::digits && is_digit(text[in_text])) {
+    } else if (wanted == '#' && syntax == Syntax::table && is_digit(text[in_text])) {
       while (in_text < text.size() && is_digit(text[in_text])) ++in_text;
       ++in_pattern;
-    } else if (more && (wanted == '?' || wanted == text[in_text])) {
+    } else if (more && matches_character(wanted, text[in_text], syntax)) {
       ++in_pattern;
       ++in_text;
     } else if (after_star != std::string_view::npos) {
@@ -51,6 +55,13 @@ bool matches(std::string_view pattern, std::string_view text, Hash hash) {
 std::string lower(std::string_view text) {
   std::string result(text);
   std::ranges::transform(result, result.begin(), lower_letter);
+  return result;
+}
+
+std::string upper(std::string_view text) {
+  std::string result(text);
+  for (char& c : result)
+    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
   return result;
 }
 
@@ -108,13 +119,13 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 }
 
 bool matches_glob(std::string_view pattern, std::string_view text) {
-  return matches(pattern, text, Hash::literal);
+  return matches(pattern, text, Syntax::glob);
 }
 
 bool matches_any_pattern(std::string_view space_separated_patterns, std::string_view text) {
   for (std::string_view rest = space_separated_patterns; !rest.empty();) {
     const std::string_view pattern = rest.substr(0, rest.find(' '));
-    if (!pattern.empty() && could_end_alike(pattern.back(), text) && matches(pattern, text, Hash::digits))
+    if (!pattern.empty() && could_end_alike(pattern.back(), text) && matches(pattern, text, Syntax::table))
       return true;
     rest.remove_prefix(std::min(rest.size(), pattern.size() + 1));
   }

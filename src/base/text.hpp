@@ -22,6 +22,7 @@ constexpr bool is_word_character(char c) {
 }
 
 std::string lower(std::string_view text);
+std::string upper(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 bool has(std::string_view text, std::string_view part);
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes);
@@ -37,7 +38,8 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 std::vector<std::string_view> words(std::string_view text, std::string_view separators = " \t\r\n");
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
-// `*` matches any run of characters and `?` one. In the patterns of tables, `#` matches a run of digits.
+// `*` matches any run of characters and `?` one. In the patterns of tables, `#` matches a run of digits
+// and `^` a capital letter.
 bool matches_glob(std::string_view pattern, std::string_view text);
 bool matches_any_pattern(std::string_view space_separated_patterns, std::string_view text);
 
@@ -46,6 +48,9 @@ std::optional<std::uint64_t> to_number(std::string_view text);
 
 // "1 error", "2 errors".
 std::string count(std::size_t number, std::string_view singular, std::string_view plural = {});
+constexpr std::string_view is_or_are(std::size_t number) {
+  return number == 1 ? "is" : "are";
+}
 // "a", "a and b", "a, b, c and 4 more".
 std::string list(const std::vector<std::string>& items, std::size_t most = 3);
 

@@ -1,15 +1,16 @@
 // CLI11 reads TOML, but knows no line numbers, passes over what it does not understand, and differs between
-// releases on quotes. So it gets one statement at a time, with the strings set aside.
+// releases on quotes. So it gets one statement at a time, with the strings set aside. A strict TOML
+// parser would refuse files that work: "C:\new", words without quotes, and a key that is given twice.
 #include "cli/config_file.hpp"
 
+#include <CLI/CLI.hpp>
 #include <sstream>
 
-#include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "cli/files.hpp"
 #include "cli/options.hpp"
-#include "cli/text_file.hpp"
 #include "depscan/scan.hpp"
 #include "os/disk.hpp"
 
@@ -61,7 +62,15 @@ std::string value_of(const Statement& statement, const std::string& word) {
   return statement.strings[*index];
 }
 
-std::vector<std::string> options_of(const Statement& statement, const std::string& folder) {
+// A path in a config file is relative to that file.
+std::string anchored(const Option& option, const std::string& value, const std::string& folder) {
+  const bool is_path = option.kind == ValueKind::folder || option.kind == ValueKind::input_file ||
+                       (option.kind == ValueKind::output_file && value != "-");
+  return is_path && paths::root_of(text::replace_all(value, "\\", "/")).empty() ? paths::join(folder, value)
+                                                                                : value;
+}
+
+void apply_statement(const Statement& statement, const std::string& folder, Invocation& invocation) {
   if (text::trim(statement.text).starts_with('['))
     throw RequestError("depscan's settings have no [sections]");
   std::istringstream stream(statement.text);
@@ -70,44 +79,29 @@ std::vector<std::string> options_of(const Statement& statement, const std::strin
     throw RequestError("expected KEY = VALUE");
 
   const std::string key = text::replace_all(value_of(statement, items.front().name), "_", "-");
-  Invocation scratch;
-  const std::unique_ptr<CLI::App> app = make_app(scratch);
-  const CLI::Option* option = app->get_option_no_throw("--" + key);
-  if (!option || key == "config" || key == "help" || key == "version")
+  const Option* option = option_named(key);
+  if (!option || option->command_line_only)
     throw RequestError(text::format("there is no setting named '{}'", key));
-  const bool is_flag = option->get_items_expected_max() == 0;
-  const bool is_path = text::matches_any_pattern("DIR FILE EXE *.json", option->get_option_text());
-
   if (items.front().inputs.size() > 1 && !text::has(statement.text, "["))
     throw RequestError("several values need [brackets], with a comma between them");
-  if (items.front().inputs.size() > 1 && !option->get_description().ends_with("(repeatable)"))
+  if (items.front().inputs.size() > 1 && !option->repeatable)
     throw RequestError(text::format("{} takes one value, not a list", key));
 
-  std::vector<std::string> options;
+  const bool is_flag = option->kind == ValueKind::none;
   for (const std::string& word : items.front().inputs) {
     if (word.empty() || word == "{}") continue;  // an empty list, or its last comma
-    std::string value = value_of(statement, word);
+    const std::string value = value_of(statement, word);
     if (is_flag && value != "true" && value != "false")
       throw RequestError(text::format("{} takes true or false", key));
-    if (is_flag && value == "true") options.push_back("--" + key);
-    if (is_path && paths::root_of(text::replace_all(value, "\\", "/")).empty())
-      value = paths::join(folder, value);
-    if (!is_flag) options.insert(options.end(), {"--" + key, value});
+    if (!is_flag || value == "true") apply_option(*option, anchored(*option, value, folder), invocation);
   }
-  try {
-    parse_with(*app, options);
-  } catch (const CLI::ParseError& error) {
-    throw RequestError(error.what());
-  }
-  return options;
 }
 
 }  // namespace
 
-std::vector<std::string> options_in_config(const std::string& path) {
+void apply_config_file(const std::string& path, Invocation& invocation) {
   const std::string content = text::replace_all(read_text_file("--config", path), "\r\n", "\n");
   const std::string folder = paths::parent(os::absolute_path(path));
-  std::vector<std::string> options;
   Statement statement;
   std::size_t number = 0;
   try {
@@ -115,14 +109,13 @@ std::vector<std::string> options_in_config(const std::string& path) {
       if (++number; statement.text.empty()) statement.line = number;
       add_line(line, statement);
       if (text::has(statement.text, "[") && !text::has(statement.text, "]")) continue;
-      if (!text::trim(statement.text).empty()) append(options, options_of(statement, folder));
+      if (!text::trim(statement.text).empty()) apply_statement(statement, folder, invocation);
       statement = {};
     }
     if (!statement.text.empty()) throw RequestError("a list has no closing ]");
   } catch (const RequestError& error) {
     throw RequestError(text::format("--config {}, line {}: {}", path, statement.line, error.what()));
   }
-  return options;
 }
 
 }  // namespace depscan::cli

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <string>
-#include <vector>
+
+#include "cli/invocation.hpp"
 
 namespace depscan::cli {
 
-// A TOML file's settings as command-line options. Throws RequestError, which gives the line and the cause.
-std::vector<std::string> options_in_config(const std::string& path);
+// Applies a TOML file's settings. Throws RequestError, which gives the line and the cause.
+void apply_config_file(const std::string& path, Invocation& invocation);
 
 }  // namespace depscan::cli

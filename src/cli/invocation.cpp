@@ -1,5 +1,7 @@
 #include "cli/invocation.hpp"
 
+#include <CLI/CLI.hpp>
+
 #include "base/containers.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
@@ -51,40 +53,81 @@ void take_words(std::vector<std::string> words, Invocation& invocation) {
   for (const std::string& word : words) append(invocation.request.targets, expand_wildcards(word));
 }
 
-// Whatever follows "--" is a target, even if it looks like an option or a command.
-Invocation parse_once(std::vector<std::string> options, const std::vector<std::string>& literal_targets) {
-  Invocation invocation;
-  const std::unique_ptr<CLI::App> app = make_app(invocation);
-  std::ranges::replace(options, std::string("--json"), std::string("--format=json"));
+struct CommandLine {
+  std::vector<std::pair<const Option*, std::string>> options;  // in the order given
+  std::vector<std::string> words;
+};
+
+// CLI11 would take the next argument for the value that "--root=" lacks.
+std::vector<std::string> with_empty_values_apart(const std::vector<std::string>& arguments) {
+  std::vector<std::string> apart;
+  for (const std::string& argument : arguments) {
+    const bool lacks_value = argument.starts_with("--") && argument.ends_with('=') &&
+                             option_named(argument.substr(2, argument.size() - 3));
+    if (lacks_value) apart.push_back(argument.substr(0, argument.size() - 1));
+    apart.push_back(lacks_value ? "" : argument);
+  }
+  return apart;
+}
+
+CommandLine split_command_line(const std::vector<std::string>& arguments) {
+  CLI::App app;
+  app.set_help_flag();
+  app.allow_windows_style_options(false);  // "/tmp/a.dll" is a path
+  app.allow_extras();
+  std::map<const CLI::Option*, const Option*> rows;
+  for (const Option& option : all_options()) {
+    const std::string names =
+        (option.letter != '\0' ? std::string{'-', option.letter, ','} : "") + "--" + std::string(option.name);
+    CLI::Option* parsed = option.kind == ValueKind::none ? app.add_flag(names) : app.add_option(names);
+    rows[parsed->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)] = &option;
+  }
   try {
-    parse_with(*app, options);
-  } catch (const CLI::CallForHelp&) {
-    return {.command = Command::help, .subject = app->help()};
+    std::vector<std::string> reversed = with_empty_values_apart(arguments);
+    std::ranges::reverse(reversed);  // as CLI11 wants them
+    app.parse(reversed);
   } catch (const CLI::ParseError& error) {
     throw RequestError(error.what());
   }
-  std::vector<std::string> words = app->remaining();
-  if (const std::string* unknown =
-          first_where(words, [](const std::string& word) { return word.starts_with('-'); }))
-    throw RequestError("unknown option " + *unknown + "; --help lists the options");
-  for (const std::string& target : literal_targets)
-    words.push_back(target.empty() ? target : os::absolute_path(target));
-  if (invocation.command != Command::version) take_words(std::move(words), invocation);
-  return invocation;
+
+  CommandLine line{.words = app.remaining()};
+  std::map<const CLI::Option*, std::size_t> taken;
+  for (const CLI::Option* parsed : app.parse_order()) {
+    const Option* option = rows.at(parsed);
+    const std::string& value = parsed->results().at(taken[parsed]++);
+    const bool turned_off =
+        option->kind == ValueKind::none && CLI::detail::to_flag_value(value) <= 0;  // --all=false
+    if (!turned_off) line.options.emplace_back(option, value);
+  }
+  return line;
 }
 
 }  // namespace
 
 Invocation parse_arguments(const std::vector<std::string>& arguments) {
   const auto end_of_options = std::ranges::find(arguments, "--");
-  const std::vector<std::string> options(arguments.begin(), end_of_options);
-  const std::vector<std::string> literal_targets(
-      end_of_options == arguments.end() ? end_of_options : end_of_options + 1, arguments.end());
-  Invocation invocation = parse_once(options, literal_targets);
-  if (invocation.config_file.empty()) return invocation;
-  std::vector<std::string> combined = options_in_config(invocation.config_file);
-  append(combined, options);
-  return parse_once(std::move(combined), literal_targets);
+  CommandLine line = split_command_line({arguments.begin(), end_of_options});
+  const auto with_options = [&](Invocation invocation) {
+    for (const auto& [option, value] : line.options) apply_option(*option, value, invocation);
+    return invocation;
+  };
+  Invocation invocation = with_options({});
+  if (invocation.command == Command::help) return {.command = Command::help};
+  // The command line comes last, so that it overrides the file's single values and adds to its lists.
+  if (!invocation.config_file.empty()) {
+    Invocation configured;
+    apply_config_file(invocation.config_file, configured);
+    invocation = with_options(std::move(configured));
+  }
+  if (const std::string* unknown =
+          first_where(line.words, [](const std::string& word) { return word.starts_with('-'); }))
+    throw RequestError("unknown option " + *unknown + "; --help lists the options");
+  // Whatever follows "--" is a target, even if it looks like an option or a command.
+  for (auto target = end_of_options; target != arguments.end(); ++target)
+    if (target != end_of_options)
+      line.words.push_back(target->empty() ? *target : os::absolute_path(*target));
+  if (invocation.command != Command::version) take_words(std::move(line.words), invocation);
+  return invocation;
 }
 
 }  // namespace depscan::cli

@@ -2,9 +2,10 @@
 #include <system_error>
 
 #include "base/format.hpp"
-#include "cli/invocation.hpp"
+#include "cli/files.hpp"
+#include "cli/options.hpp"
 #include "cli/progress_line.hpp"
-#include "cli/text_file.hpp"
+#include "report/gaps.hpp"
 #include "report/json/baseline.hpp"
 #include "report/words.hpp"
 #include "scan/inspection.hpp"
@@ -35,30 +36,6 @@ report::Options report_options(const Invocation& invocation) {
           .version = version()};
 }
 
-void deliver(const Invocation& invocation, std::string_view content) {
-  const std::string& file = invocation.output_file;
-  try {
-    if (file.empty() || file == "-") {
-      os::write(os::Stream::output, content);
-    } else {
-      os::replace_file(os::absolute_path(file), content);
-    }
-  } catch (const std::system_error& error) {
-    throw RequestError(
-        text::format("cannot write {}: {}", file.empty() ? "the report" : file, error.code().message()));
-  }
-}
-
-// depscan changes no file that it scans, even when -o names one by mistake.
-void protect_targets(const Invocation& invocation) {
-  const FileStatus output =
-      invocation.output_file.empty() ? FileStatus() : os::status(os::absolute_path(invocation.output_file));
-  if (output.kind != EntryKind::file) return;
-  for (const std::string& target : invocation.request.targets)
-    if (os::status(os::absolute_path(target)).id == output.id)
-      throw RequestError(text::format("-o {} would overwrite a target", invocation.output_file));
-}
-
 std::vector<KnownFinding> load_baseline(const std::string& path) {
   const std::string content = read_text_file("--baseline", path);
   try {
@@ -78,6 +55,21 @@ std::string render(const Invocation& invocation, const Result& result) {
   return formats.at(static_cast<std::size_t>(invocation.format))(result, options);
 }
 
+void complain_of(const Invocation& invocation, const Result& result) {
+  // These formats have no room for findings or gaps, and must not pass for complete.
+  if (invocation.format == OutputFormat::list) {
+    for (const report::SharedFinding& shared : report::shared_findings(result.targets))
+      if (shared.finding->severity == Severity::error) complain("error: " + shared.finding->message);
+  }
+  if (invocation.format == OutputFormat::list || invocation.format == OutputFormat::dot ||
+      invocation.command == Command::why)
+    for (const report::Gap& gap : report::gaps_of(result, invocation.all))
+      complain(text::format("{}: {}", gap.label, gap.text));
+  for (const std::string& glob : result.unmatched_ignores)
+    complain(text::format("--ignore '{}' matched nothing", glob));
+  for (const TargetError& error : result.errors) complain(error.path + " " + error.reason);
+}
+
 // The scan's mappings and graphs are left for the system to reclaim, which is much quicker than undoing each.
 [[noreturn]] void scan_and_exit(Invocation& invocation) {
   Request& request = invocation.request;
@@ -87,23 +79,19 @@ std::string render(const Invocation& invocation, const Result& result) {
     request.progress = [&](std::size_t done, std::size_t total) { progress.update(done, total); };
 
   const DiskFiles disk;
-  const Context context(request, disk);
+  const Context context(request, this_machine(disk));
   const Result result = scan_with(context);
   progress.clear();
+  check_output(invocation, disk);
   deliver(invocation, render(invocation, result));
-  // A list has no room for findings, and must not pass for complete.
-  if (invocation.format == OutputFormat::list) {
-    for (const report::SharedFinding& shared : report::shared_findings(result.targets))
-      if (shared.finding->severity == Severity::error) complain("error: " + shared.finding->message);
-  }
-  for (const TargetError& error : result.errors) complain(error.path + " " + error.reason);
+  complain_of(invocation, result);
   const ExitCode by_findings = result.ok ? ExitCode::passed : ExitCode::findings;
   std::exit(static_cast<int>(result.errors.empty() ? by_findings : ExitCode::trouble));
 }
 
 std::string answer(Invocation& invocation) {
   switch (invocation.command) {
-    case Command::help: return invocation.subject;
+    case Command::help: return help_text();
     case Command::version:
       return text::format("depscan {} (readers: mapped{})\n", version(),
                           has_reader(Reader::lief) ? ", lief" : "");
@@ -128,7 +116,8 @@ int main(int argc, char** argv) {
   using namespace depscan::cli;
   try {
     Invocation invocation = parse_arguments(depscan::os::start_console(argc, argv));
-    protect_targets(invocation);
+    depscan::guard_against_shrinking_files();
+    check_output(invocation);
     deliver(invocation, answer(invocation));
     return static_cast<int>(ExitCode::passed);
   } catch (const std::exception& error) {

@@ -1,175 +1,202 @@
 #include "cli/options.hpp"
 
+#include <array>
+
+#include "base/containers.hpp"
+#include "base/format.hpp"
 #include "base/text.hpp"
+#include "depscan/scan.hpp"
 
 namespace depscan::cli {
 namespace {
 
-constexpr const char* usage = R"(Tells you why a native library will not load, without running it.
+// The field of an invocation, or of its request.
+template <class Value>
+Value& field(Invocation& invocation, Value Invocation::*member) {
+  return invocation.*member;
+}
+template <class Value>
+Value& field(Invocation& invocation, Value Request::*member) {
+  return invocation.request.*member;
+}
+
+template <auto Member, auto Value>
+void set_to(Invocation& invocation, const std::string& /*word*/) {
+  field(invocation, Member) = Value;
+}
+
+template <auto Member>
+void set(Invocation& invocation, const std::string& word) {
+  field(invocation, Member) = word;
+}
+
+template <auto Member>
+void add(Invocation& invocation, const std::string& word) {
+  field(invocation, Member).push_back(word);
+}
+
+// `Words` follows the order of the enum.
+template <auto Member, const std::string_view& Words>
+void choose(Invocation& invocation, const std::string& word) {
+  const std::vector<std::string_view> known = text::words(Words, "|");
+  auto& target = field(invocation, Member);
+  target =
+      static_cast<std::remove_reference_t<decltype(target)>>(std::ranges::find(known, word) - known.begin());
+}
+
+void set_output(Invocation& invocation, const std::string& word) {
+  invocation.output_file = word == "-" ? "" : word;
+}
+
+void add_variable(Invocation& invocation, const std::string& word) {
+  const std::size_t equals = word.find('=');
+  if (equals == 0 || equals == std::string::npos)
+    throw RequestError(text::format("'{}' is not NAME=VALUE", word));
+  invocation.request.environment.push_back({word.substr(0, equals), word.substr(equals + 1)});
+}
+
+void set_jobs(Invocation& invocation, const std::string& word) {
+  const std::uint64_t jobs = text::to_number(word).value_or(0);
+  if (jobs < 1 || jobs > 1024) throw RequestError(text::format("'{}' is not a number from 1 to 1024", word));
+  invocation.request.jobs = static_cast<unsigned>(jobs);
+}
+
+constexpr std::string_view formats = "tree|list|json|sarif|github|dot|html";
+constexpr std::string_view color_modes = "auto|always|never";
+constexpr std::string_view search_modes = "auto|standard|altered|default-dirs";
+constexpr std::string_view thresholds = "error|warning|never";
+constexpr std::string_view readers = "mapped|lief";
+
+using enum Heading;
+using Kind = ValueKind;
+
+// clang-format off
+constexpr auto options = std::to_array<Option>({
+    {.name = "help", .letter = 'h', .heading = general, .command_line_only = true,
+     .help = "prints this help", .store = set_to<&Invocation::command, Command::help>},
+    {.name = "version", .heading = general, .command_line_only = true,
+     .help = "prints the version, and this build's readers", .store = set_to<&Invocation::command, Command::version>},
+
+    {.name = "format", .heading = output, .kind = Kind::choice, .value_name = formats,
+     .help = "tree by default; list is one path a line", .store = choose<&Invocation::format, formats>},
+    {.name = "json", .heading = output,
+     .help = "the same as --format json", .store = set_to<&Invocation::format, OutputFormat::json>},
+    {.name = "output", .letter = 'o', .heading = output, .kind = Kind::output_file, .value_name = "FILE",
+     .help = "writes the report to FILE, but never over an input or a binary", .store = set_output},
+    {.name = "all", .heading = output,
+     .help = "unfolds system libraries and long lists", .store = set_to<&Invocation::all, true>},
+    {.name = "quiet", .letter = 'q', .heading = output,
+     .help = "prints findings only", .store = set_to<&Invocation::quiet, true>},
+    {.name = "color", .heading = output, .kind = Kind::choice, .value_name = color_modes,
+     .help = "auto: on a terminal, unless NO_COLOR is set", .store = choose<&Invocation::color, color_modes>},
+
+    {.name = "root", .heading = process, .kind = Kind::folder, .value_name = "DIR",
+     .help = "the system stored in DIR, in place of this machine", .store = set<&Request::root>},
+    {.name = "path", .heading = process, .kind = Kind::folder, .value_name = "DIR", .repeatable = true,
+     .help = "goes to the front of PATH or LD_LIBRARY_PATH", .store = add<&Request::path_folders>},
+    {.name = "env", .heading = process, .kind = Kind::text, .value_name = "NAME=VALUE", .repeatable = true,
+     .help = "sets a variable", .store = add_variable},
+    {.name = "clean-env", .heading = process,
+     .help = "inherits no variables", .store = set_to<&Request::clean_environment, true>},
+    {.name = "cwd", .heading = process, .kind = Kind::folder, .value_name = "DIR",
+     .help = "the working folder", .store = set<&Request::working_folder>},
+    {.name = "host", .heading = process, .kind = Kind::input_file, .value_name = "EXE",
+     .help = "the program that loads the target", .store = set<&Request::host>},
+    {.name = "preload", .heading = process, .kind = Kind::input_file, .value_name = "FILE", .repeatable = true,
+     .help = "a library that is loaded before the target", .store = add<&Request::preloads>},
+    {.name = "search", .heading = process, .kind = Kind::choice, .value_name = search_modes,
+     .help = "Windows: LoadLibrary's flags (0, 0x8, 0x1100)", .store = choose<&Request::search, search_modes>},
+    {.name = "dll-dir", .heading = process, .kind = Kind::folder, .value_name = "DIR", .repeatable = true,
+     .help = "Windows: AddDllDirectory, os.add_dll_directory", .store = add<&Request::dll_folders>},
+    {.name = "require", .heading = process, .kind = Kind::text, .value_name = "NAME", .repeatable = true,
+     .help = "the target loads NAME at run time, and must be able to", .store = add<&Request::required>},
+
+    {.name = "fail-on", .heading = failure, .kind = Kind::choice, .value_name = thresholds,
+     .help = "the least severity that gives exit code 1", .store = choose<&Request::fail_on, thresholds>},
+    {.name = "ignore", .heading = failure, .kind = Kind::pattern, .value_name = "GLOB", .repeatable = true,
+     .help = "excuses the names that it matches, and no others", .store = add<&Request::ignore>},
+    {.name = "baseline", .heading = failure, .kind = Kind::input_file, .value_name = "REPORT.json",
+     .help = "excuses the findings of an earlier report", .store = set<&Invocation::baseline_file>},
+
+    {.name = "look-in", .heading = scan, .kind = Kind::folder, .value_name = "DIR", .repeatable = true,
+     .help = "searched, with its subfolders, only to explain a failure", .store = add<&Request::look_in>},
+    {.name = "no-symbols", .heading = scan,
+     .help = "checks files and versions, but not symbols", .store = set_to<&Request::check_symbols, false>},
+    {.name = "reader", .heading = scan, .kind = Kind::choice, .value_name = readers,
+     .help = "which parser reads the files", .store = choose<&Request::reader, readers>},
+    {.name = "jobs", .heading = scan, .kind = Kind::text, .value_name = "N",
+     .help = "threads; one for each processor by default", .store = set_jobs},
+    {.name = "config", .heading = scan, .kind = Kind::input_file, .value_name = "FILE", .command_line_only = true,
+     .help = "reads options from a TOML file", .store = set<&Invocation::config_file>},
+});
+// clang-format on
+
+constexpr std::string_view usage = R"(Tells you why a native library will not load, without running it.
 
   depscan [OPTIONS] TARGET...         a binary, folder, wheel or zip, PyInstaller program, or .onnx model
   depscan why NAME [OPTIONS] TARGET   who needs NAME, and every place tried for it
   depscan inspect FILE                what one file is, needs and offers
-  depscan explain [CODE]              what a finding means)";
+  depscan explain [CODE]              what a finding means
+)";
 
-constexpr const char* exit_codes =
-    "Exit code: 0 nothing at or above --fail-on, 1 such a finding, 2 wrong usage or an unreadable target.";
-
-// One heading of the help. Of a single-valued option the last counts, so the command line overrides a config
-// file.
-class Group {
- public:
-  Group(CLI::App& app, std::string title) : app_(app), title_(std::move(title)) {}
-
-  void flag(const char* name, const std::function<void()>& set, const char* help) {
-    app_.add_flag_callback(name, set, help)->group(title_);
+std::string_view title_of(Heading heading) {
+  switch (heading) {
+    case general: return "Options";
+    case output: return "Output";
+    case process: return "The simulated process";
+    case failure: return "What fails";
+    case scan: break;
   }
-
-  void value(const char* name, const char* kind, std::string& target, const char* help) {
-    each(
-        name, kind, [&target](const std::string& word) { target = word; }, help);
-  }
-
-  void repeatable(const char* name, const char* kind, std::vector<std::string>& target, const char* help) {
-    each(
-        name, kind, [&target](const std::string& word) { target.push_back(word); }, help);
-  }
-
-  // `words` follows the order of the enum.
-  template <class Enum>
-  void choice(const char* name, const char* words, Enum& target, const char* help) {
-    each(
-        name, words,
-        [name, words, &target](const std::string& word) {
-          const std::vector<std::string_view> known = text::words(words, "|");
-          const auto found = std::ranges::find(known, word);
-          if (found == known.end())
-            throw CLI::ValidationError(name,
-                                       "'" + word + "' is not one of " + text::replace_all(words, "|", ", "));
-          target = static_cast<Enum>(found - known.begin());
-        },
-        help);
-  }
-
-  void each(const char* name, const char* kind, const std::function<void(const std::string&)>& take,
-            const char* help) {
-    app_.add_option(
-            name,
-            [take](const CLI::results_t& words) {
-              std::ranges::for_each(words, take);
-              return true;
-            },
-            help)
-        ->option_text(kind)
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-        ->group(title_);
-  }
-
- private:
-  CLI::App& app_;
-  std::string title_;
-};
-
-void add_process_options(Group group, Request& request) {
-  group.value("--root", "DIR", request.root, "the system stored in DIR, in place of this machine");
-  group.repeatable("--path", "DIR", request.path_folders,
-                   "goes to the front of PATH or LD_LIBRARY_PATH (repeatable)");
-  group.each(
-      "--env", "NAME=VALUE",
-      [&request](const std::string& word) {
-        const std::size_t equals = word.find('=');
-        if (equals == 0 || equals == std::string::npos)
-          throw CLI::ValidationError("--env", "'" + word + "' is not NAME=VALUE");
-        request.environment.push_back({word.substr(0, equals), word.substr(equals + 1)});
-      },
-      "sets a variable (repeatable)");
-  group.flag(
-      "--clean-env", [&request] { request.clean_environment = true; }, "inherits no variables");
-  group.value("--cwd", "DIR", request.working_folder, "the working folder");
-  group.value("--host", "EXE", request.host, "the program that loads the target");
-  group.repeatable("--preload", "FILE", request.preloads,
-                   "a library that is loaded before the target (repeatable)");
-  group.choice("--search", "auto|standard|altered|default-dirs", request.search,
-               "Windows: LoadLibrary's flags (0, 0x8, 0x1100)");
-  group.repeatable("--dll-dir", "DIR", request.dll_folders,
-                   "Windows: AddDllDirectory, os.add_dll_directory (repeatable)");
-  group.repeatable("--require", "NAME", request.required,
-                   "the target loads NAME at run time, and must be able to (repeatable)");
+  return "The scan";
 }
 
-void add_scan_options(Group group, Invocation& invocation) {
-  Request& request = invocation.request;
-  group.repeatable("--look-in", "DIR", request.look_in,
-                   "searched, with its subfolders, only to explain a failure (repeatable)");
-  group.flag(
-      "--no-symbols", [&request] { request.check_symbols = false; },
-      "checks files and versions, but not symbols");
-  group.choice("--reader", "mapped|lief", request.reader, "which parser reads the files");
-  group.each(
-      "--jobs", "N",
-      [&request](const std::string& word) {
-        const std::uint64_t jobs = text::to_number(word).value_or(0);
-        if (jobs < 1 || jobs > 1024)
-          throw CLI::ValidationError("--jobs", "'" + word + "' is not a number from 1 to 1024");
-        request.jobs = static_cast<unsigned>(jobs);
-      },
-      "threads; one for each processor by default");
-  group.value("--config", "FILE", invocation.config_file, "reads options from a TOML file");
+// The bash completion reads these lines: an option, one space, and the name of its value.
+std::string help_line(const Option& option) {
+  constexpr std::size_t column = 30;
+  std::string line =
+      text::format("  {}--{} {}", option.letter != '\0' ? text::format("-{},", option.letter) : "",
+                   option.name, option.value_name);
+  line +=
+      line.size() + 2 <= column ? std::string(column - line.size(), ' ') : "\n" + std::string(column, ' ');
+  return text::format("{}{}{}\n", line, option.help, option.repeatable ? " (repeatable)" : "");
 }
-
-void add_failure_options(Group group, Invocation& invocation) {
-  group.choice("--fail-on", "error|warning|never", invocation.request.fail_on,
-               "the least severity that gives exit code 1");
-  group.repeatable("--ignore", "GLOB", invocation.request.ignore,
-                   "excuses findings with a matching name (repeatable)");
-  group.value("--baseline", "REPORT.json", invocation.baseline_file,
-              "excuses the findings of an earlier report");
-}
-
-void add_output_options(Group group, Invocation& invocation) {
-  group.choice("--format", "tree|list|json|sarif|github|dot|html", invocation.format,
-               "tree by default; list is one path a line");
-  group.value("-o,--output", "FILE", invocation.output_file, "writes the report to FILE");
-  group.flag(
-      "--all", [&invocation] { invocation.all = true; }, "unfolds system libraries and long lists");
-  group.flag(
-      "-q,--quiet", [&invocation] { invocation.quiet = true; }, "prints findings only");
-  group.choice("--color", "auto|always|never", invocation.color,
-               "auto: on a terminal, unless NO_COLOR is set");
-}
-
-// Gives the help our own usage lines.
-class HelpFormatter final : public CLI::Formatter {
- public:
-  std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override { return {}; }
-};
 
 }  // namespace
 
-std::unique_ptr<CLI::App> make_app(Invocation& invocation) {
-  auto app = std::make_unique<CLI::App>(usage, "depscan");
-  app->formatter(std::make_shared<HelpFormatter>());
-  app->allow_windows_style_options(false);  // "/tmp/a.dll" is a path
-  app->allow_extras();
-  app->footer(exit_codes);
-  app->set_help_flag("-h,--help", "prints this help");
-  app->add_flag_callback(
-      "--version", [&invocation] { invocation.command = Command::version; },
-      "prints the version, and this build's readers");
-  add_output_options({*app, "Output"}, invocation);
-  // Only for the help: it is rewritten as --format before parsing, so that the later of the two wins.
-  app->add_flag_callback(
-         "--json", [] {}, "the same as --format json")
-      ->group("Output");
-  add_process_options({*app, "The simulated process"}, invocation.request);
-  add_failure_options({*app, "What fails"}, invocation);
-  add_scan_options({*app, "The scan"}, invocation);
-  return app;
+std::span<const Option> all_options() {
+  return options;
 }
 
-void parse_with(CLI::App& app, const std::vector<std::string>& arguments) {
-  std::vector<std::string> reversed(arguments.rbegin(), arguments.rend());  // as CLI11 wants them
-  app.parse(reversed);
+const Option* option_named(std::string_view name) {
+  return first_where(options, [&](const Option& option) { return option.name == name; });
+}
+
+void apply_option(const Option& option, const std::string& word, Invocation& invocation) {
+  try {
+    if (option.kind == Kind::choice && !contains(text::words(option.value_name, "|"), word))
+      throw RequestError(
+          text::format("'{}' is not one of {}", word, text::replace_all(option.value_name, "|", ", ")));
+    // Going on without the option would answer another question than the one that was meant.
+    if (word.empty() && option.kind != Kind::none && option.kind != Kind::pattern)
+      throw RequestError("the value is empty; is a variable unset?");
+    option.store(invocation, word);
+  } catch (const RequestError& error) {
+    throw RequestError(text::format("--{}: {}", option.name, error.what()));
+  }
+  if (option.kind == Kind::input_file) invocation.input_files.emplace_back(option.name, word);
+}
+
+std::string help_text() {
+  std::string text(usage);
+  for (std::size_t index = 0; index < options.size(); ++index) {
+    const Option& option = options.at(index);
+    if (index == 0 || options.at(index - 1).heading != option.heading)
+      text += text::format("\n{}:\n", title_of(option.heading));
+    text += help_line(option);
+  }
+  return text +
+         "\nExit code: 0 nothing at or above --fail-on, 1 such a finding, 2 wrong usage or something "
+         "unreadable.\n";
 }
 
 }  // namespace depscan::cli

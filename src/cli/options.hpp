@@ -1,15 +1,45 @@
+// The one table of options. The command line, config files and the help come from it, and the man page, the
+// manual and the completions are tested against that help.
 #pragma once
 
-#include <CLI/CLI.hpp>
+#include <span>
 
 #include "cli/invocation.hpp"
 
 namespace depscan::cli {
 
-// Parsing with the app fills the invocation; the words that are no options are left over.
-std::unique_ptr<CLI::App> make_app(Invocation& invocation);
+enum class ValueKind {
+  none,         // a flag
+  choice,       // one of the words of `value_name`
+  text,         // not empty
+  pattern,      // may be empty, and then matches nothing
+  folder,       // these three are paths, relative to a config file if they stand in one
+  input_file,   // and never overwritten
+  output_file,  // or "-"
+};
 
-// Throws CLI::ParseError.
-void parse_with(CLI::App& app, const std::vector<std::string>& arguments);
+enum class Heading { general, output, process, failure, scan };
+
+struct Option {
+  std::string_view name;  // without the dashes
+  char letter = '\0';
+  Heading heading{};
+  ValueKind kind{};
+  std::string_view value_name;
+  bool repeatable = false;  // of any other, the last one counts
+  bool command_line_only = false;
+  std::string_view help;
+  // Gets a word that suits `kind`. Throws RequestError, which need not name the option.
+  void (*store)(Invocation& invocation, const std::string& word) = nullptr;
+};
+
+std::span<const Option> all_options();
+// Null when there is none.
+const Option* option_named(std::string_view name);
+
+// Checks the word, and stores it. Throws RequestError.
+void apply_option(const Option& option, const std::string& word, Invocation& invocation);
+
+std::string help_text();
 
 }  // namespace depscan::cli

@@ -11,6 +11,7 @@ struct CudaReleases {
   Version first;
   Version last;
 
+  bool overlaps(const CudaReleases& other) const { return first <= other.last && other.first <= last; }
   // "CUDA 9.0", "CUDA 12", "CUDA 10.1 to 11".
   std::string text() const;
 };

@@ -1,37 +1,67 @@
 #include "diagnose/diagnose.hpp"
 
-#include "base/containers.hpp"
-#include "diagnose/rules/rules.hpp"
+#include <unordered_set>
+
+#include "diagnose/steps.hpp"
 #include "diagnose/verify.hpp"
 
 namespace depscan {
-namespace {
 
-// The more specific explanation comes first; missing_library and missing_symbol take whatever is left.
-constexpr std::array all_rules{
-    rules::unfit_system,     rules::not_bundled,      rules::absent_options, rules::missing_interpreter,
-    rules::missing_assembly, rules::windows_supplier, rules::unusable_file,  rules::cuda_release,
-    rules::not_searched,     rules::linux_supplier,   rules::other_version,  rules::missing_library,
-    rules::shadowed,         rules::cxx_abi,          rules::too_old,        rules::missing_symbol,
-    rules::stub_library,     rules::old_driver,       rules::old_runtime,    rules::debug_runtime,
-    rules::conflicts,        rules::not_portable,     rules::wheel_tag,
-};
-
-}  // namespace
-
-std::deque<Draft> apply_rules(const Scenario& scenario, const Loader& loader) {
-  Diagnosis diagnosis(scenario, loader);
-  for (const auto rule : all_rules) rule(diagnosis);
-  std::ranges::stable_sort(diagnosis.drafts, std::greater(), &Finding::severity);
-  return std::move(diagnosis.drafts);
+std::vector<Group> group_by_cause(std::vector<Case> cases) {
+  // What stops a program and what only delays its failure stay apart, even where both end as warnings.
+  using Key = std::tuple<std::size_t, Code, Severity, std::optional<Severity>, Suppression, GroupKey>;
+  std::map<Key, std::size_t> positions;
+  std::vector<Group> groups;
+  for (Case& each : cases) {
+    std::size_t position = groups.size();
+    if (const std::optional<GroupKey>& shared = each.explanation.group) {
+      const auto need = each.met_by_loader ? std::optional(severity_by_need(each.fault)) : std::nullopt;
+      const Key key{each.rank, each.fault.code, each.severity, need, each.suppression, *shared};
+      position = positions.try_emplace(key, position).first->second;
+    }
+    if (position == groups.size()) groups.emplace_back();
+    groups[position].faults.push_back(each.fault);
+    groups[position].cases.push_back(std::move(each));
+  }
+  std::ranges::stable_sort(groups, std::greater(),
+                           [](const Group& group) { return group.cases.front().severity; });
+  return groups;
 }
 
-std::vector<Finding> diagnose(const Scenario& scenario, const Loader& loader) {
-  const std::deque<Draft> drafts = apply_rules(scenario, loader);
-  FixVerifier verifier(scenario, drafts);
+Draft put_in_words(const Inquiry& inquiry, const Group& group) {
+  const Case& lead = group.cases.front();
+  const Fault& first = group.first();
+  Draft draft{{.code = first.code,
+               .cause = lead.explanation.cause,
+               .severity = lead.severity,
+               .chain = inquiry.graph.chain_to(first.importer),
+               .loader_error = lead.met_by_loader ? inquiry.platform.loader_error(inquiry.graph, first) : "",
+               .suppression = lead.suppression}};
+  if (first.module != no_module && first.module != first.importer) draft.chain.push_back(first.name);
+
+  std::unordered_set<std::string> names;
+  std::unordered_set<ModuleId> modules;
+  for (const Fault& fault : group.faults) {
+    for (std::string& name : names_at_fault(inquiry.graph, fault))
+      if (names.insert(name).second) draft.names.push_back(std::move(name));
+    for (const ModuleId culprit : {fault.module == no_module ? fault.importer : fault.module, fault.rival})
+      if (culprit != no_module && modules.insert(culprit).second) draft.modules.push_back(culprit);
+  }
+  lead.explanation.words(inquiry, group, draft);
+  return draft;
+}
+
+std::vector<Finding> diagnose(const Scenario& scenario, const Simulation& simulation,
+                              const Excuses& excuses) {
+  const Inquiry inquiry(scenario, simulation);
+  std::vector<Case> cases = set_severities(inquiry, find_causes(inquiry));
+  FixVerifier verifier(inquiry, cases);
   std::vector<Finding> findings;
-  for (const Draft& draft : drafts)
-    findings.emplace_back(static_cast<const Finding&>(draft)).fixes = verifier.fixes_for(draft);
+  for (const Group& group : group_by_cause(excuse(inquiry, excuses, std::move(cases)))) {
+    Draft draft = put_in_words(inquiry, group);
+    draft.fixes = verifier.fixes_for(draft);
+    findings.push_back(std::move(static_cast<Finding&>(draft)));
+  }
   return findings;
 }
 

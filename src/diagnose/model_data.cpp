@@ -112,29 +112,33 @@ class DataCheck {
 }  // namespace
 
 void diagnose_model_data(const FileSystem& files, const std::vector<ExternalData>& data,
-                         TargetReport& report) {
+                         const Excuses& excuses, TargetReport& report) {
   const DataCheck checker(files, paths::parent(report.path), data);
   const std::string model = report.modules.front().name;
-  std::map<Trouble, Finding> findings;
+  std::map<std::pair<Trouble, Suppression>, Finding> findings;
   for (const ExternalData& each : data) {
     const auto id = static_cast<ModuleId>(report.modules.size());
     report.modules.front().needs.push_back({id, NeedKind::data, each.location});
     const std::optional<Problem> problem = checker.check(
         each, report.modules.emplace_back(Module{.name = each.location, .status = Status::missing}));
     if (!problem) continue;
-    Finding& finding = findings[problem->trouble];
+    const bool works_here = problem->trouble == Trouble::misspelt_but_found;
+    const Code code = works_here ? Code::not_portable : Code::missing_data;
+    const Severity severity = works_here ? Severity::warning : Severity::error;
+    const Suppression suppression = excuses.of(code, severity, each.location);
+    const Finding fresh{.code = code, .severity = severity, .suppression = suppression};
+    Finding& finding = findings.try_emplace({problem->trouble, suppression}, fresh).first->second;
     finding.names.push_back(each.location);
     finding.modules.push_back(id);
     if (problem->evidence) finding.evidence.push_back(*problem->evidence);
   }
-  for (auto& [trouble, finding] : findings) {
+  for (auto& [key, finding] : findings) {
+    const Trouble trouble = key.first;
     const Wording wording = wording_of(trouble);
-    finding.code = trouble == Trouble::misspelt_but_found ? Code::not_portable : Code::missing_data;
-    finding.severity = trouble == Trouble::misspelt_but_found ? Severity::warning : Severity::error;
     finding.cause = wording.cause;
     finding.chain = {model, finding.names.front()};
     finding.message = text::format("{} keeps tensors in {}, which {} {}", model, text::list(finding.names),
-                                   finding.names.size() == 1 ? "is" : "are", wording.predicate);
+                                   text::is_or_are(finding.names.size()), wording.predicate);
     if (trouble == Trouble::absent && !finding.evidence.empty())
       finding.fixes.push_back({text::format("if {} is that file, give it its old name again",
                                             paths::file_name(finding.evidence.front().path))});

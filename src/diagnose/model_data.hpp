@@ -1,6 +1,6 @@
 #pragma once
 
-#include "depscan/result.hpp"
+#include "diagnose/excuses.hpp"
 #include "files/file_system.hpp"
 #include "image/onnx.hpp"
 
@@ -8,6 +8,6 @@ namespace depscan {
 
 // Adds a module for each of a model's data files to its report, and the findings about them.
 void diagnose_model_data(const FileSystem& files, const std::vector<ExternalData>& data,
-                         TargetReport& report);
+                         const Excuses& excuses, TargetReport& report);
 
 }  // namespace depscan

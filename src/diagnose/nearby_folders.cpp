@@ -27,7 +27,7 @@ std::vector<std::string> subfolders(const FileSystem& files, const std::string& 
 
 // The folders under these have nothing to do with each other.
 bool is_common_ground(const System& system, const std::string& folder) {
-  const std::string path = text::lower(text::replace_all(system.to_simulated(folder), "\\", "/"));
+  const std::string path = text::lower(text::replace_all(system.spell(folder).text(), "\\", "/"));
   return path.empty() ||
          text::matches_any_pattern(
              "/ /tmp /var/tmp /home /root /mnt /media /usr /proc* /sys* /dev* ?:/ ?:/users ?:/windows*",
@@ -43,7 +43,9 @@ void add_other_versions(const Scenario& scenario, const std::string& folder,
                         std::vector<std::string>& folders) {
   const std::string installation = paths::parent(folder);
   const std::string_view name = paths::file_name(installation);
-  if (name.find_first_of("0123456789") == std::string_view::npos || installation.ends_with('!')) return;
+  if (name.find_first_of("0123456789") == std::string_view::npos ||
+      scenario.files().is_top_of_archive(installation))
+    return;
   for (const FolderItem& item : scenario.files().list(paths::parent(installation)))
     if (item.kind != ItemKind::file && without_numbers(item.name) == without_numbers(name) &&
         !without_numbers(name).empty())
@@ -56,7 +58,8 @@ void add_neighbourhood(const Scenario& scenario, const std::string& folder,
   constexpr std::size_t most_each = 200;
   if (is_common_ground(scenario.system, folder) || !scenario.files().find(folder).is_folder()) return;
   append(folders, subfolders(scenario.files(), folder, 2, most_each));
-  if (!folder.ends_with('!') && !is_common_ground(scenario.system, paths::parent(folder)))
+  if (!scenario.files().is_top_of_archive(folder) &&
+      !is_common_ground(scenario.system, paths::parent(folder)))
     append(folders, subfolders(scenario.files(), paths::parent(folder), 1, most_each));
   add_other_versions(scenario, folder, folders);
 }
@@ -78,9 +81,9 @@ void add_installations(const Scenario& scenario, std::vector<std::string>& folde
       sites.push_back(folder);
     if (files.find(paths::join(folder, "conda-meta")).is_folder()) prefixes.push_back(folder);
   }
-  for (const Variable& variable : scenario.settings.environment) {
+  for (const Variable& variable : scenario.system.machine.environment) {
     if (!text::matches_any_pattern(knowledge::prefix_variables, variable.name)) continue;
-    if (const std::optional<std::string> prefix = scenario.system.to_machine(variable.value))
+    if (const std::optional<std::string> prefix = scenario.system.locate(SimulatedPath(variable.value)))
       prefixes.push_back(*prefix);
   }
   for (const std::string& prefix : prefixes) {
@@ -90,10 +93,18 @@ void add_installations(const Scenario& scenario, std::vector<std::string>& folde
   for (const std::string& site : sites)
     append(folders, expand_each(files, site, knowledge::folders_in_site_packages));
 
-  const bool windows = scenario.system.is_windows();
-  if (const std::optional<std::string> top = scenario.system.to_machine(windows ? "C:\\" : "/"))
-    append(folders, windows ? expand_each(files, *top, knowledge::windows_toolkit_folders)
-                            : expand_each(files, *top, knowledge::linux_toolkit_folders));
+  const knowledge::NvidiaOnSystem* nvidia = row_for(scenario, knowledge::nvidia_systems);
+  if (const auto top = nvidia ? scenario.system.locate(SimulatedPath(nvidia->system_root)) : std::nullopt)
+    append(folders, expand_each(files, *top, nvidia->toolkit_folders));
+}
+
+// A target may lie outside the machine's files, among libraries that the machine will not have.
+bool belongs_to_another_machine(const Machine& machine, const std::string& folder) {
+  if (machine.foreign_folders.empty() || std::ranges::any_of(machine.mounts, [&](const Mount& mount) {
+        return paths::is_within(folder, mount.folder);
+      }))
+    return false;
+  return text::matches_any_pattern(machine.foreign_folders, text::lower(machine.files->real_path(folder)));
 }
 
 }  // namespace
@@ -118,6 +129,9 @@ std::vector<std::string> nearby_folders(const Scenario& scenario, const std::str
   if (scenario.package->kind != PackageKind::none)
     append(folders, subfolders(files, scenario.package->folder, 6, most_nearby));
   add_installations(scenario, folders);
+  std::erase_if(folders, [&](const std::string& folder) {
+    return belongs_to_another_machine(scenario.system.machine, folder);
+  });
   return folders;
 }
 

@@ -2,11 +2,11 @@
 // not by a clock, so that the same disk always gives the same report.
 #pragma once
 
-#include "loader/load_graph.hpp"
+#include "runtimes/runtimes.hpp"
 
 namespace depscan {
 
-// Most likely first.
+// Most likely first. None is one of this computer's own library folders, unless this is the machine.
 std::vector<std::string> nearby_folders(const Scenario& scenario, const std::string& importer_folder,
                                         const std::vector<Place>& places);
 

@@ -12,7 +12,7 @@ namespace {
 constexpr std::uint64_t largest_stub = 2 << 20;
 
 bool only_prints(const Image& image) {
-  return std::ranges::all_of(image.symbols->imports(), [](const ElfImport& symbol) {
+  return std::ranges::all_of(image.elf().symbols->imports(), [](const ElfImport& symbol) {
     return symbol.weak || text::matches_any_pattern(
                               "puts *printf* fputs fwrite putchar stderr stdout __stack_chk_*", symbol.name);
   });
@@ -21,7 +21,7 @@ bool only_prints(const Image& image) {
 // Whether the function is a few instructions that load CUDA_ERROR_STUB_LIBRARY (34), or -1 as before CUDA 11.
 bool returns_stub_error(const Image& image, const ByteView& file, std::string_view function) {
   constexpr std::uint64_t longest = 64;
-  const std::vector<ElfExport> exports = image.symbols->exports();
+  const std::vector<ElfExport> exports = image.elf().symbols->exports();
   const ElfExport* entry =
       first_where(exports, [&](const ElfExport& symbol) { return symbol.name == function; });
   if (!entry || entry->size > longest) return false;
@@ -43,14 +43,15 @@ bool returns_stub_error(const Image& image, const ByteView& file, std::string_vi
 
 const knowledge::StubSign* stub_sign_of(const Image& image, const FileSystem& files, const Entry& entry) {
   // A stub needs at most the C library, which spares nearly every file the look-ups.
-  if (image.format != Format::elf || entry.size > largest_stub || image.elf.needs.size() > 1) return nullptr;
+  if (image.format() != Format::elf || entry.size > largest_stub || image.elf().needs.size() > 1)
+    return nullptr;
   const auto* sign = first_where(knowledge::stub_signs, [&](const knowledge::StubSign& row) {
     return exports_name(image, row.entry_point);
   });
   try {
     if (!sign || !only_prints(image)) return nullptr;
     const Bytes bytes = bytes_of(image, files, entry);
-    const bool says_so = std::ranges::any_of(constant_data(bytes.view), [](const ByteView& data) {
+    const bool says_so = std::ranges::any_of(constant_data(image, bytes.view), [](const ByteView& data) {
       return text::has(data.text(), "stub version") || text::has(data.text(), "is a stub library that");
     });
     return says_so || returns_stub_error(image, bytes.view, sign->entry_point) ? sign : nullptr;

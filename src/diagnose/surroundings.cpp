@@ -1,5 +1,8 @@
 #include "diagnose/surroundings.hpp"
 
+#include <functional>
+#include <unordered_set>
+
 #include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/paths.hpp"
@@ -7,18 +10,23 @@
 #include "diagnose/library_name.hpp"
 #include "diagnose/nearby_folders.hpp"
 #include "diagnose/stubs.hpp"
-#include "loader/linux/linux_system.hpp"
-#include "loader/windows/dll_names.hpp"
-
-#include <functional>
 
 namespace depscan {
+namespace {
+
+// By folder: the names of its libraries, under their families.
+struct LibraryFamilies {
+  OnceMap<std::string, std::unordered_map<std::string, std::vector<std::string>>> by_folder;
+};
+
+}  // namespace
 
 std::string_view Copy::name() const {
   return paths::file_name(path);
 }
 
 Surroundings::Area Surroundings::index_of(std::vector<Place> places) const {
+  const auto& cache = scenario_.system.workspace->caches.get<LibraryFamilies>();
   Area area;
   std::unordered_set<FileId, FileIdHash> seen;
   // Of two mentions of one folder, the one that is searched counts.
@@ -27,7 +35,7 @@ Surroundings::Area Surroundings::index_of(std::vector<Place> places) const {
     const Entry folder = scenario_.files().find(place.folder);
     if (!folder.is_folder() || !seen.insert(folder.id).second) continue;
     place.folder = text::has(folder.path, "/..") ? scenario_.files().real_path(folder.path) : folder.path;
-    const auto& families = scenario_.workspace->library_families.get(place.folder, [&] {
+    const auto& families = cache.by_folder.get(place.folder, [&] {
       std::unordered_map<std::string, std::vector<std::string>> names;
       for (const FolderItem& item : scenario_.files().list(place.folder))
         if (std::string family = parse_library_name(item.name).family; !family.empty())
@@ -40,12 +48,12 @@ Surroundings::Area Surroundings::index_of(std::vector<Place> places) const {
 }
 
 const Surroundings::Area& Surroundings::area_of(ModuleId importer, Phase phase) const {
-  if (importer == no_module) importer = target_id;
-  std::vector<Place> places = loader_.places(importer, phase);
-  const std::string home = paths::parent(loader_.graph()[importer].path);
+  if (importer == no_module) importer = process_.graph().target;
+  std::vector<Place> places = process_.places(importer, phase);
+  const std::string home = paths::parent(process_.graph()[importer].path);
   std::string key = home;
   for (const Place& place : places)
-    key += text::format("\n{} {}", place.folder, static_cast<int>(place.neglect));
+    key += text::format("\n{} {}", place.folder, static_cast<int>(place.ignored));
   return areas_.get(key, [&] {
     for (std::string& folder : nearby_folders(scenario_, home, places)) places.push_back({std::move(folder)});
     return index_of(std::move(places));
@@ -62,8 +70,7 @@ const Surroundings::Area& Surroundings::look_in_area() const {
 
 void Surroundings::collect(const Area& area, const std::string& name, std::vector<Copy>& found) const {
   constexpr std::size_t most_copies = 64;
-  const std::string family =
-      parse_library_name(scenario_.system.is_windows() ? dll_file_name(name) : name).family;
+  const std::string family = parse_library_name(scenario_.platform().file_name_for(name)).family;
   for (const auto& [place, families] : area.folders) {
     const std::vector<std::string>* members = value_at(*families, family);
     if (!members) continue;
@@ -71,13 +78,12 @@ void Surroundings::collect(const Area& area, const std::string& name, std::vecto
       if (found.size() == most_copies) return;
       const std::string path = paths::join(place.folder, member);
       const Entry entry = scenario_.files().find(path);
-      const Image* image = scenario_.workspace->images.read(scenario_.files(), entry).image.get();
-      if (!image || !loader_.can_load(*image) || is_program(*image) ||
+      const Image* image = scenario_.system.read(entry).image.get();
+      if (!image || !process_.could_load(*image) || is_program(*image) ||
           stub_sign_of(*image, scenario_.files(), entry))
         continue;
-      if (libc_of(*image).value_or(loader_.graph().loader) != loader_.graph().loader) continue;
       // The link for the linker, libfoo.so, says less than the versioned name beside it.
-      const std::string& soname = image->elf.soname;
+      const std::string_view soname = own_name(*image);
       if (member != name && member.ends_with(".so") && member != soname &&
           scenario_.files().find(paths::join(place.folder, soname)).is_file())
         continue;
@@ -96,11 +102,9 @@ std::vector<Copy> Surroundings::relatives(const std::string& name, ModuleId impo
 
 std::vector<Copy> Surroundings::keep_exact(std::vector<Copy> relatives, const std::string& name) const {
   std::unordered_set<const Image*> seen;
+  const std::string file = scenario_.platform().file_name_for(name);
   std::erase_if(relatives, [&](const Copy& copy) {
-    const bool same = scenario_.system.is_windows()
-                          ? text::equal_ignoring_case(copy.name(), dll_file_name(name))
-                          : copy.name() == name;
-    return !same || !seen.insert(copy.image).second;
+    return !scenario_.platform().same_name(copy.name(), file) || !seen.insert(copy.image).second;
   });
   return relatives;
 }
@@ -122,7 +126,7 @@ bool Surroundings::look_in_holds(const std::string& name) const {
 }
 
 std::string Surroundings::describe_version(const std::string& path, const Image& image) const {
-  Version version = image.pe.file_version;
+  Version version = file_version(image);
   if (version.empty())
     version = parse_library_name(paths::file_name(scenario_.files().real_path(path))).version;
   return version.empty() ? "" : "version " + version.text();

@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "loader/loader.hpp"
+#include "simulation/simulation.hpp"
 
 namespace depscan {
 
@@ -15,15 +15,13 @@ struct Copy {
 
   std::string_view name() const;
   // What an importer would ask for: the SONAME, or else the file's name.
-  std::string link_name() const {
-    return image->elf.soname.empty() ? std::string(name()) : image->elf.soname;
-  }
+  std::string link_name() const { return std::string(own_name(*image).empty() ? name() : own_name(*image)); }
   bool on_search_path() const { return place.is_searched(); }
 };
 
 class Surroundings {
  public:
-  Surroundings(const Scenario& scenario, const Loader& loader) : scenario_(scenario), loader_(loader) {}
+  Surroundings(const Scenario& scenario, const Process& process) : scenario_(scenario), process_(process) {}
 
   // Files of the name's family, each once: those on the importer's search path first.
   std::vector<Copy> relatives(const std::string& name, ModuleId importer, Phase phase) const;
@@ -54,7 +52,7 @@ class Surroundings {
   std::vector<Copy> keep_exact(std::vector<Copy> relatives, const std::string& name) const;
 
   const Scenario& scenario_;
-  const Loader& loader_;
+  const Process& process_;
   OnceMap<std::string, Area> areas_;
   Once<Area> look_in_;
 };

@@ -1,6 +1,6 @@
 #include "diagnose/verify.hpp"
 
-#include "simulation/simulation.hpp"
+#include "diagnose/steps.hpp"
 
 namespace depscan {
 namespace {
@@ -18,7 +18,8 @@ std::vector<std::string> options_for(const Change& change) {
   return {"--env", change.name + "=" + change.value};
 }
 
-void apply(const Change& change, bool goes_first, Settings& settings) {
+void apply(const Change& change, bool goes_first, Scenario& scenario) {
+  Settings& settings = scenario.settings;
   const auto add_to = [&](std::vector<std::string>& list) {
     list.insert(goes_first ? list.begin() : list.end(), change.value);
   };
@@ -26,21 +27,23 @@ void apply(const Change& change, bool goes_first, Settings& settings) {
     case Change::Kind::path_folder: add_to(settings.path_folders); break;
     case Change::Kind::dll_folder: add_to(settings.dll_folders); break;
     case Change::Kind::preload: add_to(settings.preloads); break;
-    case Change::Kind::variable: settings.environment.push_back({change.name, change.value}); break;
+    case Change::Kind::variable:
+      scenario.system.machine.environment.push_back({change.name, change.value});
+      break;
   }
 }
 
 }  // namespace
 
-FixVerifier::FixVerifier(const Scenario& scenario, const std::deque<Draft>& before)
-    : scenario_(scenario), before_(symptoms_of(before)) {}
+FixVerifier::FixVerifier(const Inquiry& inquiry, const std::vector<Case>& before)
+    : scenario_(inquiry.scenario), before_(symptoms_of(inquiry.graph, before)) {}
 
-FixVerifier::Symptoms FixVerifier::symptoms_of(const std::deque<Draft>& drafts) {
+FixVerifier::Symptoms FixVerifier::symptoms_of(const LoadGraph& graph, const std::vector<Case>& cases) {
   Symptoms symptoms;
-  for (const Draft& draft : drafts) {
-    for (const std::string& name : draft.names) {
-      symptoms.all.emplace(draft.code, name);
-      if (draft.severity == Severity::error) symptoms.errors.emplace(draft.code, name);
+  for (const Case& each : cases) {
+    for (const std::string& name : names_at_fault(graph, each.fault)) {
+      symptoms.all.emplace(each.fault.code, name);
+      if (each.severity == Severity::error) symptoms.errors.emplace(each.fault.code, name);
     }
   }
   return symptoms;
@@ -51,8 +54,10 @@ FixVerifier::Effect FixVerifier::effect_under(const Change& change, bool goes_fi
   if (!trials_.contains(key)) {
     if (trials_.size() >= most_trials) return Effect::untried;
     Scenario changed = scenario_;
-    apply(change, goes_first, changed.settings);
-    trials_[key] = symptoms_of(apply_rules(changed, *simulate(changed)));
+    apply(change, goes_first, changed);
+    const Simulation simulation = simulate(changed);
+    const Inquiry inquiry(changed, simulation);
+    trials_[key] = symptoms_of(inquiry.graph, set_severities(inquiry, find_causes(inquiry)));
   }
   const Symptoms& after = trials_[key];
   if (std::ranges::any_of(draft.names, [&](const std::string& name) {

@@ -1,18 +1,16 @@
-// Tries each fix that can be simulated: changes the settings, scans again, and compares the findings.
+// Tries each fix that can be simulated: changes the settings, scans again, and compares the cases.
 #pragma once
 
 #include <map>
 #include <set>
 
-#include "diagnose/diagnosis.hpp"
+#include "diagnose/inquiry.hpp"
 
 namespace depscan {
 
-std::deque<Draft> apply_rules(const Scenario& scenario, const Loader& loader);
-
 class FixVerifier {
  public:
-  FixVerifier(const Scenario& scenario, const std::deque<Draft>& before);
+  FixVerifier(const Inquiry& inquiry, const std::vector<Case>& before);
 
   // Of the simulated remedies, the best one that helps; and all the others.
   std::vector<Fix> fixes_for(const Draft& draft);
@@ -25,7 +23,7 @@ class FixVerifier {
     std::set<Symptom> errors;
   };
 
-  static Symptoms symptoms_of(const std::deque<Draft>& drafts);
+  static Symptoms symptoms_of(const LoadGraph& graph, const std::vector<Case>& cases);
   Effect effect_of(const Change& change, const Draft& draft);
   Effect effect_under(const Change& change, bool goes_first, const Draft& draft);
 

@@ -9,10 +9,6 @@
 namespace depscan {
 namespace {
 
-[[noreturn]] void throw_past_limit(const std::string& reason) {
-  throw ReadError(DefectKind::too_large, "is past the limit for archives: " + reason);
-}
-
 struct EndInflating {
   void operator()(z_stream* stream) const { inflateEnd(stream); }
 };
@@ -47,32 +43,58 @@ std::string inflate_member(const Member& member, std::uint64_t wanted) {
 
 }  // namespace
 
+void throw_past_limit(const std::string& reason) {
+  throw ReadError(DefectKind::too_large, "is past the limit for archives: " + reason);
+}
+
 void check_limits(const std::vector<Member>& members, std::uint64_t archive_size) {
   std::uint64_t total = 0;
+  std::uint64_t stored = 0;
   for (const Member& member : members) {
     if (member.size > archive_limits::member_size)
       throw_past_limit(
           text::format("{} unpacks to more than {} GiB", member.name, archive_limits::member_size >> 30));
     if (static_cast<std::size_t>(std::ranges::count(member.name, '/')) > archive_limits::folder_depth)
       throw_past_limit(text::format("a member lies more than {} folders deep", archive_limits::folder_depth));
+    if (member.size > archive_limits::size_exempt_from_expansion &&
+        member.size > archive_limits::expansion * member.stored.size())
+      throw_past_limit(
+          text::format("{} unpacks to more than {} times its size", member.name, archive_limits::expansion));
     total += member.size;
+    stored += member.stored.size();
   }
   if (members.size() > archive_limits::members)
     throw_past_limit(text::format("it has more than {} members", archive_limits::members));
   if (total > archive_limits::total_size)
     throw_past_limit(text::format("it unpacks to more than {} GiB", archive_limits::total_size >> 30));
-  if (total > archive_limits::size_exempt_from_expansion && total / archive_limits::expansion > archive_size)
-    throw_past_limit(text::format("it unpacks to more than {} times its size", archive_limits::expansion));
+  // Small members that all unpack the same bytes would get round the limit on expansion.
+  if (stored > archive_size) throw_corrupt("its members overlap");
 }
 
 std::string unpack(const Member& member, std::uint64_t most) {
   const std::uint64_t wanted = std::min(member.size, most);
-  if (member.compression > Compression::zlib)
-    throw ReadError(DefectKind::unreadable,
-                    "cannot be read: it is encrypted, or compressed otherwise than by deflate");
-  if (member.compression == Compression::none)
-    return std::string(member.stored.part(0, wanted, "data").text());
-  return inflate_member(member, wanted);
+  const auto unsupported = [](std::string_view how) {
+    return ReadError(DefectKind::unsupported, text::format("is {}, which depscan cannot unpack", how));
+  };
+  switch (member.compression) {
+    case Compression::none: return std::string(member.stored.part(0, wanted, "data").text());
+    case Compression::deflate:
+    case Compression::zlib: return inflate_member(member, wanted);
+    case Compression::deflate64: throw unsupported("compressed with Deflate64");
+    case Compression::bzip2: throw unsupported("compressed with bzip2");
+    case Compression::lzma: throw unsupported("compressed with LZMA");
+    case Compression::encrypted: throw unsupported("encrypted");
+    case Compression::unknown: break;
+  }
+  throw unsupported("compressed by a rare method");
+}
+
+void check_content(const Member& member, const ByteView& content) {
+  const std::string_view bytes = content.text();
+  if (member.crc_32 &&
+      *member.crc_32 != crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()))
+    throw ReadError(DefectKind::bad_checksum,
+                    "is damaged: it does not have the checksum (CRC) that its archive states");
 }
 
 }  // namespace depscan

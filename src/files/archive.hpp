@@ -14,7 +14,8 @@ constexpr std::uint64_t member_size = std::uint64_t{4} << 30;
 constexpr std::uint64_t total_size = std::uint64_t{64} << 30;
 constexpr std::uint64_t members = 1'000'000;
 constexpr std::size_t folder_depth = 128;
-// Real binaries shrink to a third or a tenth; padding can do better, so small ones are exempt.
+constexpr int nesting = 3;  // archives within archives, the outermost included
+// Real binaries shrink to a third or a tenth; padding can do better, so small members are exempt.
 constexpr std::uint64_t expansion = 200;
 constexpr std::uint64_t size_exempt_from_expansion = std::uint64_t{256} << 20;
 }  // namespace archive_limits
@@ -32,10 +33,15 @@ struct Member {
   std::optional<std::string> installed_as;  // where that differs from `name`
 };
 
+[[noreturn]] void throw_past_limit(const std::string& reason);
+
 // Throws ReadError when the members, as the archive describes them, are past the limits.
 void check_limits(const std::vector<Member>& members, std::uint64_t archive_size);
 
 // Up to `most` bytes of a member's content. Throws ReadError.
 std::string unpack(const Member& member, std::uint64_t most);
+
+// Throws ReadError unless the whole content has the checksum that the archive states.
+void check_content(const Member& member, const ByteView& content);
 
 }  // namespace depscan

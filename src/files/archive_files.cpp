@@ -21,18 +21,35 @@ std::uint64_t unused_device_number() {
 ArchiveFiles::ArchiveFiles(const FileSystem& files, const std::string& archive_path, Bytes archive,
                            std::vector<Member> members)
     : FileSystemView(files),
-      folder_(archive_path + std::string(paths::archive_mark)),
+      mount_{archive_path, archive_path + "!"},
       device_(unused_device_number()),
       archive_(std::move(archive)),
       members_(std::move(members)) {
-  nodes_[folder_].number = members_.size();
-  for (const Member& member : members_) {
+  nodes_[mount_.folder].number = members_.size();
+  for (std::size_t left = members_.size(); left > 0; --left) {
+    const Member& member = members_[left - 1];
     // Shortening an absolute path keeps a name such as "../x" inside the archive.
     const std::string inside =
         paths::shorten("/" + std::string(text::trim(member.installed_as.value_or(member.name), "/")));
-    if (inside != "/") add(folder_ + inside, &member);
+    if (inside != "/") add(mount_.folder + inside, &member);
   }
   for (auto& [path, node] : nodes_) std::ranges::sort(node.items, {}, &FolderItem::name);
+}
+
+bool ArchiveFiles::holds(const std::string& path) const {
+  return paths::is_within(path, mount_.folder);
+}
+
+const ArchiveMount* ArchiveFiles::archive_of(const std::string& path) const {
+  return holds(path) ? &mount_ : base().archive_of(path);
+}
+
+std::optional<std::string> ArchiveFiles::listing_error(const std::string& folder) const {
+  return holds(folder) ? std::nullopt : base().listing_error(folder);
+}
+
+std::string ArchiveFiles::peek(const std::string& path, std::size_t most) const {
+  return holds(path) ? read_start(find(path), most) : base().peek(path, most);
 }
 
 void ArchiveFiles::add(const std::string& path, const Member* member) {
@@ -50,29 +67,29 @@ void ArchiveFiles::add(const std::string& path, const Member* member) {
 const ArchiveFiles::Node* ArchiveFiles::follow(const std::string& path) const {
   const Node* node = value_at(nodes_, path);
   if (node && !(node->member && node->member->is_link)) return node;
-  const FollowedPath followed = follow_links(*this, path, folder_);
+  const FollowedPath followed = follow_links(*this, path, mount_.folder);
   return followed.loops || followed.broken || followed.confined ? nullptr : value_at(nodes_, followed.path);
 }
 
 Entry ArchiveFiles::find(const std::string& path) const {
-  if (!paths::is_within(path, folder_)) return base().find(path);
+  if (!holds(path)) return base().find(path);
   const Node* node = follow(path);
   if (!node) return {{.kind = link_target(path) ? EntryKind::dangling_link : EntryKind::absent}, path};
   const FileId id{device_, node->number};
   if (!node->member) return {{.kind = EntryKind::folder, .id = id}, path};
   return {{.kind = EntryKind::file, .id = id, .size = node->member->size},
-          node->member->installed_as ? paths::join(folder_, node->member->name) : path};
+          node->member->installed_as ? paths::join(mount_.folder, node->member->name) : path};
 }
 
 std::optional<std::string> ArchiveFiles::link_target(const std::string& path) const {
-  if (!paths::is_within(path, folder_)) return base().link_target(path);
+  if (!holds(path)) return base().link_target(path);
   const Node* node = value_at(nodes_, path);
   if (!node || !node->member || !node->member->is_link) return std::nullopt;
   return std::string(text::until_nul(unpack(*node->member, 4096)));  // PyInstaller stores a closing zero
 }
 
 const std::vector<FolderItem>& ArchiveFiles::list(const std::string& folder) const {
-  if (!paths::is_within(folder, folder_)) return base().list(folder);
+  if (!holds(folder)) return base().list(folder);
   const Node* node = follow(folder);
   return node ? node->items : no_items();
 }
@@ -81,12 +98,15 @@ Bytes ArchiveFiles::read(const Entry& file) const {
   if (!is_member(file)) return base().read(file);
   require_file(file);
   const Member& member = members_.at(file.id.index);
-  if (member.compression == Compression::none)
-    return {.view = ByteView(member.stored.text()), .owner = archive_.owner};
-  const auto content = std::make_shared<const std::string>(unpack(member, member.size));
+  Bytes bytes{.view = ByteView(member.stored.text()), .owner = archive_.owner, .unpacked = archive_.unpacked};
+  if (member.compression != Compression::none) {
+    const auto content = std::make_shared<const std::string>(unpack(member, member.size));
+    bytes = {.view = ByteView(*content), .owner = content, .unpacked = true};
+  }
+  check_content(member, bytes.view);
   // Otherwise the whole archive would end up resident.
   if (archive_.mapping && !member.stored.empty()) archive_.mapping->release(member.stored.text());
-  return {.view = ByteView(*content), .owner = content, .unpacked = true};
+  return bytes;
 }
 
 std::string ArchiveFiles::read_start(const Entry& file, std::size_t most) const {

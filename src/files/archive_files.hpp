@@ -6,18 +6,23 @@
 
 namespace depscan {
 
-// Shows an archive's members as a folder named "ARCHIVE!", beside all other files.
+// Shows an archive's members as a folder named "ARCHIVE!", beside all other files. Of two members with
+// one name the last counts, as it does when they are unpacked.
 class ArchiveFiles final : public FileSystemView {
  public:
   // `archive` owns the bytes that the members point into.
   ArchiveFiles(const FileSystem& files, const std::string& archive_path, Bytes archive,
                std::vector<Member> members);
 
-  const std::string& folder() const { return folder_; }
+  const std::string& folder() const { return mount_.folder; }
 
   Entry find(const std::string& path) const override;
   std::optional<std::string> link_target(const std::string& path) const override;
   const std::vector<FolderItem>& list(const std::string& folder) const override;
+  std::optional<std::string> listing_error(const std::string& folder) const override;
+  const ArchiveMount* archive_of(const std::string& path) const override;
+  std::string peek(const std::string& path, std::size_t most) const override;
+  // A member that fails its checksum is damaged.
   Bytes read(const Entry& file) const override;
   std::string read_start(const Entry& file, std::size_t most) const override;
 
@@ -32,8 +37,9 @@ class ArchiveFiles final : public FileSystemView {
   // The node that a path leads to, or null.
   const Node* follow(const std::string& path) const;
   bool is_member(const Entry& entry) const { return entry.id.device == device_; }
+  bool holds(const std::string& path) const;
 
-  std::string folder_;
+  ArchiveMount mount_;
   std::uint64_t device_;
   Bytes archive_;
   std::vector<Member> members_;

@@ -29,9 +29,8 @@ Entry CaseFoldingFiles::find(const std::string& path) const {
 
   // A tree that was unpacked on Linux can hold both "Lib" and "lib", which on Windows are one folder.
   constexpr std::size_t most_spellings = 16;
-  const std::size_t mark = path.find("!/");
-  const std::string start =
-      mark == std::string::npos ? std::string(paths::root_of(path)) : path.substr(0, mark + 1);
+  const ArchiveMount* mount = archive_of(path);
+  const std::string start = mount ? mount->folder : std::string(paths::root_of(path));
   std::vector<std::string> candidates{start};
   for (const std::string_view part : text::words(paths::below(path, start), "/")) {
     std::vector<std::string> deeper;

@@ -8,8 +8,7 @@ namespace depscan {
 namespace {
 
 template <class Read>
-auto reading(const Entry& file, Read read) {
-  require_file(file);
+auto reading(Read read) {
   try {
     return read();
   } catch (const std::system_error& error) {
@@ -27,14 +26,39 @@ std::optional<std::string> DiskFiles::link_target(const std::string& path) const
   return links_.get(path, [&] { return os::link_target(path); });
 }
 
-const std::vector<FolderItem>& DiskFiles::list(const std::string& folder) const {
-  const Entry entry = find(folder);
-  if (!entry.is_folder()) return no_items();
-  return listings_.get(entry.id, [&] {
+DiskFiles::Listing DiskFiles::read_listing(const std::string& folder) {
+  try {
     std::vector<FolderItem> items = os::list(folder);
     std::ranges::sort(items, {}, &FolderItem::name);
-    return items;
-  });
+    return {std::move(items)};
+  } catch (const std::system_error& error) {
+    return {.error = error.code().message()};
+  }
+}
+
+const DiskFiles::Listing& DiskFiles::listing_of(const Entry& folder) const {
+  return listings_.get(folder.id, [&] { return read_listing(folder.path); });
+}
+
+const std::vector<FolderItem>& DiskFiles::list(const std::string& folder) const {
+  const Entry entry = find(folder);
+  return entry.is_folder() ? listing_of(entry).items : no_items();
+}
+
+std::optional<std::string> DiskFiles::listing_error(const std::string& folder) const {
+  const Entry entry = find(folder);
+  return entry.is_folder() ? listing_of(entry).error : read_listing(folder).error;
+}
+
+void DiskFiles::note_reading(const Entry& file) const {
+  require_file(file);
+  const std::lock_guard lock(read_mutex_);
+  read_.insert(file.id);
+}
+
+bool DiskFiles::has_read(const FileId& file) const {
+  const std::lock_guard lock(read_mutex_);
+  return read_.contains(file);
 }
 
 std::string DiskFiles::real_path(const std::string& path) const {
@@ -42,23 +66,21 @@ std::string DiskFiles::real_path(const std::string& path) const {
 }
 
 Bytes DiskFiles::read(const Entry& file) const {
-  return reading(file, [&] {
+  note_reading(file);
+  return reading([&] {
     const auto mapping = std::make_shared<const os::Mapping>(file.path);
     return Bytes{.view = ByteView(mapping->bytes()), .owner = mapping, .mapping = mapping.get()};
   });
 }
 
 std::string DiskFiles::read_start(const Entry& file, std::size_t most) const {
-  return reading(file, [&] { return os::read_start(file.path, most); });
+  note_reading(file);
+  return reading([&] { return os::read_start(file.path, most); });
 }
 
 // Most files of a folder are of no interest, so they are spared the status call.
 std::string DiskFiles::peek(const std::string& path, std::size_t most) const {
-  try {
-    return os::read_start(path, most);
-  } catch (const std::system_error&) {
-    return {};
-  }
+  return reading([&] { return os::read_start(path, most); });
 }
 
 }  // namespace depscan

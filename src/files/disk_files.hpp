@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "base/once.hpp"
 #include "files/file_system.hpp"
 
@@ -11,16 +13,31 @@ class DiskFiles final : public FileSystem {
   Entry find(const std::string& path) const override;
   std::optional<std::string> link_target(const std::string& path) const override;
   const std::vector<FolderItem>& list(const std::string& folder) const override;
+  std::optional<std::string> listing_error(const std::string& folder) const override;
   std::string real_path(const std::string& path) const override;
   Bytes read(const Entry& file) const override;
   std::string read_start(const Entry& file, std::size_t most) const override;
   std::string peek(const std::string& path, std::size_t most) const override;
 
+  // Whether more than a peek at the file was taken, which makes it an input of the scan.
+  bool has_read(const FileId& file) const;
+
  private:
+  struct Listing {
+    std::vector<FolderItem> items;
+    std::optional<std::string> error;
+  };
+
+  static Listing read_listing(const std::string& folder);
+  const Listing& listing_of(const Entry& folder) const;
+  void note_reading(const Entry& file) const;
+
   OnceMap<std::string, FileStatus> statuses_;
   OnceMap<std::string, std::optional<std::string>> links_;
-  OnceMap<FileId, std::vector<FolderItem>, FileIdHash> listings_;  // /lib is often /usr/lib
+  OnceMap<FileId, Listing, FileIdHash> listings_;  // /lib is often /usr/lib
   OnceMap<std::string, std::string> real_paths_;
+  mutable std::mutex read_mutex_;
+  mutable std::unordered_set<FileId, FileIdHash> read_;
 };
 
 }  // namespace depscan

@@ -11,21 +11,17 @@ std::string FileSystem::real_path(const std::string& path) const {
   return follow_links(*this, path, std::string(paths::root_of(path))).path;
 }
 
-std::string FileSystem::peek(const std::string& path, std::size_t most) const {
-  try {
-    return read_start(find(path), most);
-  } catch (const ReadError&) {
-    return {};
-  }
+std::string FileSystem::native_path(const std::string& path) const {
+  const ArchiveMount* mount = archive_of(path);
+  return mount ? native_path(mount->archive) + path.substr(mount->archive.size()) : os::native_path(path);
 }
 
-std::optional<std::string> FileSystem::read_text(const std::string& path) const {
-  constexpr std::uint64_t most = 1 << 20;
+std::optional<std::string> FileSystem::read_text(const std::string& path, std::uint64_t most) const {
   const Entry file = find(path);
   if (!file.is_file()) return std::nullopt;
   try {
-    return read_start(file,
-                      file.size == 0 ? 4096 : std::min(file.size, most));  // files in /proc state no size
+    // Files in /proc state no size.
+    return read_start(file, file.size == 0 ? 4096 : std::min(file.size, most));
   } catch (const ReadError&) {
     return std::nullopt;
   }

@@ -27,6 +27,12 @@ struct Bytes {
   const os::Mapping* mapping = nullptr;  // the owner, if it is one
 };
 
+// An archive that is shown as a folder.
+struct ArchiveMount {
+  std::string archive;
+  std::string folder;
+};
+
 class FileSystem {
  public:
   FileSystem() = default;
@@ -38,17 +44,31 @@ class FileSystem {
   virtual std::optional<std::string> link_target(const std::string& path) const = 0;
   // Sorted by name; empty when the path is no readable folder.
   virtual const std::vector<FolderItem>& list(const std::string& folder) const = 0;
+  // Why a folder's list is empty, if that is because it cannot be read: "Permission denied".
+  virtual std::optional<std::string> listing_error(const std::string& /*folder*/) const {
+    return std::nullopt;
+  }
+  // The innermost archive that the path lies in, or null.
+  virtual const ArchiveMount* archive_of(const std::string& /*path*/) const { return nullptr; }
   // The path without links, "." and "..".
   virtual std::string real_path(const std::string& path) const;
 
   // These throw ReadError.
   virtual Bytes read(const Entry& file) const = 0;
   virtual std::string read_start(const Entry& file, std::size_t most) const = 0;
+  // A glance at a file that a listing calls regular, only to tell its kind.
+  virtual std::string peek(const std::string& path, std::size_t most) const {
+    return read_start(find(path), most);
+  }
 
-  // The start of a file that a listing calls regular; empty when it cannot be read.
-  virtual std::string peek(const std::string& path, std::size_t most) const;
+  bool is_top_of_archive(const std::string& folder) const {
+    const ArchiveMount* mount = archive_of(folder);
+    return mount && mount->folder == folder;
+  }
+  // The path as people write it on this computer. A member of an archive is "ARCHIVE!/inner/path".
+  std::string native_path(const std::string& path) const;
   // The start of a small text file, or nothing when it cannot be read.
-  std::optional<std::string> read_text(const std::string& path) const;
+  std::optional<std::string> read_text(const std::string& path, std::uint64_t most = 1 << 20) const;
   // The paths that exist for a pattern whose parts may hold wildcards.
   std::vector<std::string> expand(const std::string& folder, std::string_view pattern) const;
 };
@@ -63,6 +83,13 @@ class FileSystemView : public FileSystem {
     return base_.link_target(path);
   }
   const std::vector<FolderItem>& list(const std::string& folder) const override { return base_.list(folder); }
+  std::optional<std::string> listing_error(const std::string& folder) const override {
+    return base_.listing_error(folder);
+  }
+  const ArchiveMount* archive_of(const std::string& path) const override { return base_.archive_of(path); }
+  std::string peek(const std::string& path, std::size_t most) const override {
+    return base_.peek(path, most);
+  }
   Bytes read(const Entry& file) const override { return base_.read(file); }
   std::string read_start(const Entry& file, std::size_t most) const override {
     return base_.read_start(file, most);

@@ -15,10 +15,13 @@ enum class DefectKind {
   empty,
   truncated,
   corrupt,
+  bad_checksum,
   too_large,
+  unsupported,  // packed in a way that depscan cannot undo
   lfs_pointer,
   flattened_link,
   linker_script,
+  web_page,
   text,
   other_kind,
   wrong_architecture,

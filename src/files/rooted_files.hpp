@@ -13,6 +13,12 @@ class RootedFiles final : public FileSystemView {
   Entry find(const std::string& path) const override;
   std::optional<std::string> link_target(const std::string& path) const override;
   const std::vector<FolderItem>& list(const std::string& folder) const override;
+  std::optional<std::string> listing_error(const std::string& folder) const override {
+    return base().listing_error(find(folder).path);
+  }
+  std::string peek(const std::string& path, std::size_t most) const override {
+    return base().peek(find(path).path, most);
+  }
   std::string real_path(const std::string& path) const override;
 
  private:

@@ -3,9 +3,6 @@
 #include "base/containers.hpp"
 #include "base/text.hpp"
 #include "files/read_error.hpp"
-#include "image/elf/layout.hpp"
-#include "image/pe/layout.hpp"
-#include "image/sniff.hpp"
 
 namespace depscan {
 namespace {
@@ -31,35 +28,37 @@ std::string name_around(std::string_view data, std::size_t dot, std::size_t step
   return whole ? name : std::string();
 }
 
-void collect_names(std::string_view data, Format format, std::vector<std::string>& names) {
-  const std::string_view patterns =
-      format == Format::elf ? "lib?*.so lib?*.so.# lib?*.so.#.# lib?*.so.#.#.#" : "?*.dll";
-  const std::string_view letters = format == Format::elf ? "s" : "dD";
+const LibraryStrings& library_strings_of(const Image& image) {
+  return std::visit([](const auto& own) -> const LibraryStrings& { return own.library_strings; }, image.own);
+}
+
+void collect_names(std::string_view data, const LibraryStrings& style, std::vector<std::string>& names) {
   for (std::size_t dot = data.find('.');
        dot != std::string_view::npos && dot + 2 < data.size() && names.size() < most_names;
        dot = data.find('.', dot + 1)) {
-    const std::size_t step = format == Format::pe && data[dot + 1] == 0 ? 2 : 1;
-    if (letters.find(data[dot + step]) == std::string_view::npos) continue;
+    const std::size_t step = style.also_utf16 && data[dot + 1] == 0 ? 2 : 1;
+    if (style.letters_after_dot.find(data[dot + step]) == std::string_view::npos) continue;
     const std::string name = name_around(data, dot, step);
-    if (text::matches_any_pattern(patterns, text::lower(name))) add_once(names, name);
+    if (text::matches_any_pattern(style.patterns, text::lower(name))) add_once(names, name);
   }
 }
 
 }  // namespace
 
-std::vector<Section> sections(const ByteView& file) {
+std::vector<Section> sections(const Image& image, const ByteView& file) {
   try {
-    return binary_format(file) == Format::elf ? elf::Layout(file).sections() : pe::Layout(file).sections();
+    return std::visit([&](const auto& own) { return own.sections_in(file); }, image.own);
   } catch (const ReadError&) {
     return {};
   }
 }
 
-std::vector<ByteView> constant_data(const ByteView& file) {
+std::vector<ByteView> constant_data(const Image& image, const ByteView& file) {
   constexpr std::uint64_t window = 2 << 20;
-  const std::vector<Section> all = sections(file);
-  const Section* constants = first_where(
-      all, [](const Section& section) { return section.name == ".rodata" || section.name == ".rdata"; });
+  const std::vector<Section> all = sections(image, file);
+  const Section* constants = first_where(all, [&](const Section& section) {
+    return text::matches_any_pattern(library_strings_of(image).sections, section.name);
+  });
   if (!constants) return {};
   const ByteView& data = constants->content;
   if (data.size() <= 2 * window) return {data};
@@ -69,28 +68,16 @@ std::vector<ByteView> constant_data(const ByteView& file) {
 const std::vector<std::string>& section_names(const Image& image) {
   return image.section_names.get([&] {
     std::vector<std::string> names;
-    for (const Section& section : sections(image.bytes.view)) names.emplace_back(section.name);
+    for (const Section& section : sections(image, image.bytes.view)) names.emplace_back(section.name);
     return names;
   });
-}
-
-std::optional<std::string_view> foreign_system_of(const Image& image) {
-  if (image.format != Format::elf) return std::nullopt;
-  constexpr std::uint8_t freebsd_abi = 9;
-  if (image.elf.os_abi == freebsd_abi) return "FreeBSD";
-  for (const std::string& section : section_names(image)) {
-    if (section == ".note.android.ident") return "Android";
-    if (section == ".note.netbsd.ident") return "NetBSD";
-    if (section == ".note.openbsd.ident") return "OpenBSD";
-  }
-  return std::nullopt;
 }
 
 const std::vector<std::string>& library_names_in_strings(const Image& image) {
   return image.library_names.get([&] {
     std::vector<std::string> names;
-    for (const ByteView& data : constant_data(image.bytes.view))
-      collect_names(data.text(), image.format, names);
+    for (const ByteView& data : constant_data(image, image.bytes.view))
+      collect_names(data.text(), library_strings_of(image), names);
     return names;
   });
 }

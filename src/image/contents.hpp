@@ -9,15 +9,13 @@
 
 namespace depscan {
 
-std::vector<Section> sections(const ByteView& file);
+// `file` holds the bytes of the image, which may have let go of its own.
+std::vector<Section> sections(const Image& image, const ByteView& file);
 
 // Where string constants lie. Of a huge file, only both ends of that place.
-std::vector<ByteView> constant_data(const ByteView& file);
+std::vector<ByteView> constant_data(const Image& image, const ByteView& file);
 
 const std::vector<std::string>& section_names(const Image& image);
-
-// The name of the system, if its toolchain has marked an ELF file as not being for Linux.
-std::optional<std::string_view> foreign_system_of(const Image& image);
 
 // Whole strings that look like a library's file name, which the file may open at run time.
 const std::vector<std::string>& library_names_in_strings(const Image& image);

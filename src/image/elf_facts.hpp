@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "depscan/result.hpp"
+#include "image/elf/spec.hpp"
 
 namespace depscan {
 
@@ -59,8 +60,7 @@ struct ElfFacts {
 
   std::vector<std::string> dlopen_notes;  // JSON, from .note.dlopen
 
-  // Linux files say either "System V" or "GNU".
-  bool has_foreign_abi() const { return os_abi != 0 && os_abi != 3; }
+  bool has_foreign_abi() const { return os_abi != elf::ELFOSABI_SYSV && os_abi != elf::ELFOSABI_GNU; }
   bool operator==(const ElfFacts&) const = default;
 };
 

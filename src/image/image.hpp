@@ -1,54 +1,61 @@
+// One binary file: the facts that every format has, and one alternative for each format.
 #pragma once
 
-#include <deque>
-#include <memory>
+#include <variant>
 
 #include "base/once.hpp"
 #include "depscan/request.hpp"
 #include "files/file_system.hpp"
-#include "image/architecture.hpp"
-#include "image/elf_facts.hpp"
-#include "image/elf_symbols.hpp"
-#include "image/pe_exports.hpp"
-#include "image/pe_facts.hpp"
+#include "image/elf_image.hpp"
+#include "image/pe_image.hpp"
 
 namespace depscan {
 
-// One ELF or PE file. Immutable once read, and shared by every target that uses it.
+// Immutable once made, and shared by every target that uses it. It needs no bytes behind it: the image of an
+// unpacked member keeps none, and one that a machine only describes never had any.
 struct Image {
-  Format format{};
   Architecture architecture;
+  // Every alternative has the members that the functions below call.
+  std::variant<ElfImage, PeImage> own;
 
-  ElfFacts elf;  // these two for Format::elf
-  std::unique_ptr<const ElfSymbols> symbols;
-  PeFacts pe;  // these two for Format::pe
-  std::unique_ptr<const PeExports> exports;
-
-  // The string views above point into one of these. An image of an unpacked member keeps no bytes.
+  // The string views of `own` point into one of these.
   Bytes bytes;
-  std::deque<std::string> strings;
+  StringStore strings;
 
   Once<std::vector<std::string>> section_names;  // see image/contents.hpp
   Once<std::vector<std::string>> library_names;
 
-  std::string_view keep(std::string_view string) {
-    return string.empty() ? std::string_view() : strings.emplace_back(string);
+  Format format() const {
+    return std::visit([](const auto& each) { return each.format; }, own);
   }
+  // For code that knows the format.
+  const ElfImage& elf() const { return std::get<ElfImage>(own); }
+  const PeImage& pe() const { return std::get<PeImage>(own); }
 };
 
-// Throws ReadError, which says what the file is if it is no ELF or PE image.
+// Throws ReadError, which says what the file is if it is no binary.
 std::unique_ptr<Image> read_image(Bytes bytes, Reader reader);
 
 bool is_program(const Image& image);
 bool is_statically_linked(const Image& image);
+// The system that files of its format are for.
+std::string_view system_name(const Image& image);
 // As the file's own system spells it.
 std::string architecture_name(const Image& image);
-// The newest glibc symbol version that it needs; empty when it needs none.
-Version oldest_glibc(const Image& image);
+// The name that importers record, where the file states one: its SONAME.
+std::string_view own_name(const Image& image);
+// Empty unless the file states one.
+Version file_version(const Image& image);
 // The libraries that it names for loading, without delay-loaded ones.
 std::vector<std::string> needed_names(const Image& image);
+
 bool exports_name(const Image& image, std::string_view name);
+// Whether an import of this symbol, as a fault spells it, would bind to the file.
+bool satisfies_import(const Image& image, std::string_view name, std::string_view version);
+bool defines_version(const Image& image, std::string_view version);
 // Empty when the table is damaged.
 std::vector<std::string_view> exported_names(const Image& image);
+// Whether two files of one format offer the same symbols, so that a process should not hold both.
+bool exports_clash(const Image& first, const Image& second);
 
 }  // namespace depscan

@@ -1,10 +1,14 @@
 #include "image/image_cache.hpp"
 
+#include "base/containers.hpp"
 #include "image/elf/layout.hpp"
 
 namespace depscan {
 
 Reading ImageCache::read_anew(const FileSystem& files, const Entry& entry) const {
+  if (const auto* image = described_ && entry.is_file() ? value_at(*described_, entry.id) : nullptr)
+    return {.image = *image, .architecture = (*image)->architecture};
+
   // Unpacking and LIEF copy a file whole. One large copy at a time keeps memory independent of --jobs.
   constexpr std::uint64_t large = 64 << 20;
   std::unique_lock turn(large_file_, std::defer_lock);

@@ -14,16 +14,20 @@ struct Defect {
 
 // An image, or why there is none.
 struct Reading {
-  std::unique_ptr<const Image> image;
+  std::shared_ptr<const Image> image;
   std::optional<Defect> defect;
   // Known for an ELF file with a whole header, even if the rest is bad: a loader looks at this first.
   std::optional<Architecture> architecture;
 };
 
+// Images that stand for files, whose content is then never read.
+using DescribedImages = std::unordered_map<FileId, std::shared_ptr<const Image>, FileIdHash>;
+
 // Reads each file once, however many paths and targets lead to it.
 class ImageCache {
  public:
-  explicit ImageCache(Reader reader) : reader_(reader) {}
+  explicit ImageCache(Reader reader, std::shared_ptr<const DescribedImages> described = {})
+      : reader_(reader), described_(std::move(described)) {}
 
   const Reading& read(const FileSystem& files, const Entry& entry) const;
   // Null when the path leads to no image.
@@ -36,6 +40,7 @@ class ImageCache {
   Reading read_anew(const FileSystem& files, const Entry& entry) const;
 
   Reader reader_;
+  std::shared_ptr<const DescribedImages> described_;
   OnceMap<FileId, Reading, FileIdHash> files_;
   OnceMap<EntryKind, Reading> other_entries_;
   mutable std::mutex large_file_;

@@ -1,7 +1,11 @@
 #include "image/manifest.hpp"
 
+#include <algorithm>
+#include <memory>
+#include <optional>
 #include <rapidxml/rapidxml.hpp>
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "files/read_error.hpp"
@@ -11,13 +15,56 @@ namespace {
 
 using XmlNode = rapidxml::xml_node<>;
 
-// RapidXML recurses for each open element. Counting every tag that could open one bounds the depth, however
-// the text tries to hide a closing tag.
-void check_xml_limits(std::string_view xml) {
-  constexpr std::size_t most_bytes = 1 << 20;
-  constexpr std::ptrdiff_t most_tags = 2000;
-  if (xml.size() > most_bytes || std::ranges::count(xml, '<') > most_tags)
-    throw ReadError(DefectKind::too_large, "has a manifest that is too large to read");
+constexpr std::size_t deepest_element = 2000;
+
+// The position after the start tag that begins the text. Nothing where a quote stands anywhere but at the
+// start of an attribute's value: there, RapidXML may see another end.
+std::optional<std::size_t> end_of_start_tag(std::string_view tag) {
+  constexpr std::string_view space = " \t\r\n";
+  const std::size_t name_end = tag.find_first_of(" \t\r\n/>");
+  for (std::size_t at = tag.find_first_of("\"'>"); at != std::string_view::npos;
+       at = tag.find_first_of("\"'>", at + 1)) {
+    if (tag[at] == '>') return at + 1;
+    const std::size_t equals = tag.find_last_not_of(space, at - 1);
+    if (tag[equals] != '=' || equals < name_end) break;
+    at = tag.find(tag[at], at + 1);
+    if (at == std::string_view::npos) break;
+  }
+  return std::nullopt;
+}
+
+// The same for any markup. A DOCTYPE has a syntax of its own, and gives nothing.
+std::optional<std::size_t> end_of_markup(std::string_view xml) {
+  using Brackets = std::pair<std::string_view, std::string_view>;
+  for (const auto& [opening, closing] :
+       {Brackets{"<!--", "-->"}, {"<![CDATA[", "]]>"}, {"<?", "?>"}, {"</", ">"}}) {
+    if (!xml.starts_with(opening)) continue;
+    const std::size_t end = xml.find(closing, opening.size());
+    return end == std::string_view::npos ? xml.size() : end + closing.size();
+  }
+  return xml.starts_with("<!") ? std::nullopt : end_of_start_tag(xml);
+}
+
+// No less than the depth to which elements nest. After markup that could hide a closing tag, every tag
+// counts.
+std::size_t greatest_depth(std::string_view xml) {
+  std::size_t depth = 0;
+  std::size_t greatest = 0;
+  for (std::size_t start = xml.find('<'); start != std::string_view::npos; start = xml.find('<')) {
+    xml.remove_prefix(start);
+    const std::optional<std::size_t> end = end_of_markup(xml);
+    if (!end) return std::max(greatest, depth + static_cast<std::size_t>(std::ranges::count(xml, '<')));
+    const std::string_view markup = xml.substr(0, *end);
+    if (markup.starts_with("</")) depth -= std::min<std::size_t>(depth, 1);
+    if (!text::starts_with_any(markup, {"</", "<!", "<?"}) && !markup.ends_with("/>"))
+      greatest = std::max(greatest, ++depth);
+    xml.remove_prefix(*end);
+  }
+  return greatest;
+}
+
+[[noreturn]] void throw_past_manifest_limit(const std::string& reason) {
+  throw ReadError(DefectKind::too_large, "has a manifest that is past the limit: " + reason);
 }
 
 // The children of this name, whatever their namespace prefix.
@@ -50,8 +97,12 @@ void read_assembly(const XmlNode& assembly, Manifest& manifest) {
 }  // namespace
 
 Manifest read_manifest(std::string_view bytes) {
+  if (bytes.size() > largest_manifest)
+    throw_past_manifest_limit(text::format("it is larger than {} MiB", largest_manifest >> 20));
   std::string xml = text::decode_file(bytes);
-  check_xml_limits(xml);
+  // RapidXML recurses for each open element.
+  if (greatest_depth(xml) > deepest_element)
+    throw_past_manifest_limit(text::format("its elements nest more than {} deep", deepest_element));
   // Resource editors pad the text, for example with "PADDINGXX".
   xml.erase(xml.rfind('>') + 1);
   const auto document = std::make_unique<rapidxml::xml_document<>>();

@@ -19,6 +19,8 @@ struct Manifest {
   std::vector<std::string> files;
 };
 
+constexpr std::size_t largest_manifest = 8 << 20;
+
 // Throws ReadError when the XML is malformed or past the limits.
 Manifest read_manifest(std::string_view bytes);
 

@@ -43,7 +43,7 @@ constexpr auto nestings = std::to_array<Nesting>({
     {Message::training, 2, Message::graph},
 });
 
-constexpr int deepest_nesting = 300;  // three levels for each subgraph
+constexpr int deepest_subgraph = 100;
 
 // Bits of one element by data_type; zero for strings and for types not known here.
 constexpr auto element_bits = std::to_array<std::uint8_t>(
@@ -125,11 +125,12 @@ void note_tensor(Tensor tensor, DataByLocation& files) {
 }
 
 // Returns whether the message held anything that leads towards tensors.
-bool visit(Message kind, protozero::pbf_reader fields, int depth, DataByLocation& files) {
-  if (depth > deepest_nesting)
+// Every cycle of `nestings` passes from an attribute to a graph, so counting those bounds the recursion.
+bool visit(Message kind, protozero::pbf_reader fields, int subgraphs, DataByLocation& files) {
+  if (subgraphs > deepest_subgraph)
     throw ReadError(
         DefectKind::too_large,
-        text::format("is past the limit for models: subgraphs nest more than {} deep", deepest_nesting / 3));
+        text::format("is past the limit for models: subgraphs nest more than {} deep", deepest_subgraph));
   bool leads_on = false;
   while (fields.next()) {
     const Nesting* way = first_where(
@@ -142,7 +143,8 @@ bool visit(Message kind, protozero::pbf_reader fields, int depth, DataByLocation
     if (way->inner == Message::tensor) {
       note_tensor(read_tensor(fields.get_message()), files);
     } else {
-      visit(way->inner, fields.get_message(), depth + 1, files);
+      const bool is_subgraph = kind == Message::attribute && way->inner == Message::graph;
+      visit(way->inner, fields.get_message(), subgraphs + (is_subgraph ? 1 : 0), files);
     }
   }
   return leads_on;

@@ -46,6 +46,10 @@ PeSymbol pe_symbol_spelt(std::string_view spelling) {
   return ordinal ? PeSymbol{.ordinal = static_cast<std::uint16_t>(*ordinal)} : PeSymbol{.name = spelling};
 }
 
+std::string spell(const PeSymbol& symbol) {
+  return symbol.name.empty() ? "#" + std::to_string(symbol.ordinal) : std::string(symbol.name);
+}
+
 std::unique_ptr<PeExports> listed_exports(std::vector<PeExport> exports) {
   return std::make_unique<ListedExports>(std::move(exports));
 }

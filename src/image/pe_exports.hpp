@@ -20,6 +20,7 @@ class PeExports {
 
 // From a name, or from an ordinal written as "#12".
 PeSymbol pe_symbol_spelt(std::string_view spelling);
+std::string spell(const PeSymbol& symbol);
 
 // A table over a list that was read elsewhere. Its strings must outlive it.
 std::unique_ptr<PeExports> listed_exports(std::vector<PeExport> exports);

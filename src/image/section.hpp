@@ -1,5 +1,8 @@
+// What the formats' alternatives of an Image have in common.
 #pragma once
 
+#include <deque>
+#include <string>
 #include <string_view>
 
 #include "files/byte_view.hpp"
@@ -9,6 +12,25 @@ namespace depscan {
 struct Section {
   std::string_view name;
   ByteView content;
+};
+
+// How a format's programs spell the names of libraries in their constants.
+struct LibraryStrings {
+  std::string_view sections;           // patterns; the first section that matches counts
+  std::string_view patterns;           // over lower case; see text::matches_any_pattern
+  std::string_view letters_after_dot;  // spares nearly every dot the patterns
+  bool also_utf16 = false;
+};
+
+// Keeps copies of strings, at addresses that never change.
+class StringStore {
+ public:
+  std::string_view keep(std::string_view string) {
+    return string.empty() ? std::string_view() : strings_.emplace_back(string);
+  }
+
+ private:
+  std::deque<std::string> strings_;
 };
 
 }  // namespace depscan

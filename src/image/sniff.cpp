@@ -37,7 +37,7 @@ ReadError describe_text(std::string_view content) {
   if (is_linker_script(content))
     return {DefectKind::linker_script, "is a linker script (a text file), not a library"};
   if (text::starts_with_any(text::lower(text::trim(content)), {"<!doctype html", "<html"}))
-    return {DefectKind::text, "is a web page (a text file), probably from a failed download"};
+    return {DefectKind::web_page, "is a web page (a text file), probably from a failed download"};
   return {DefectKind::text, "is a text file, not a binary"};
 }
 
@@ -47,8 +47,7 @@ ReadError describe_other(std::string_view start) {
     return {DefectKind::truncated, "is cut short: it ends inside its header"};
   if (text::starts_with_any(start, {"!<arch>\n", "!<thin>\n"}))
     return {DefectKind::other_kind, "is a static or import library: linkers read those, loaders do not"};
-  if (text::starts_with_any(start, {"\xCF\xFA\xED\xFE", "\xCE\xFA\xED\xFE", "\xFE\xED\xFA"}) ||
-      start.starts_with(std::string_view("\xCA\xFE\xBA\xBE\0\0\0", 7)))
+  if (starts_like_mach_o(start))
     return {DefectKind::other_kind, "is a Mach-O file for macOS; depscan reads ELF and PE"};
   if (const std::string decoded = text::decode_file(start); is_plain_text(decoded))
     return describe_text(decoded);
@@ -57,8 +56,18 @@ ReadError describe_other(std::string_view start) {
 
 }  // namespace
 
-bool starts_like_binary(std::string_view start) {
-  return start.starts_with(elf_magic) || start.starts_with("MZ");
+std::optional<Format> format_by_magic(std::string_view start) {
+  if (start.starts_with(elf_magic)) return Format::elf;
+  if (start.starts_with("MZ")) return Format::pe;
+  return std::nullopt;
+}
+
+// A Java class has the magic of a universal binary too, but never so small a number after it.
+bool starts_like_mach_o(std::string_view start) {
+  constexpr char most_architectures = 32;
+  return text::starts_with_any(start, {"\xCF\xFA\xED\xFE", "\xCE\xFA\xED\xFE", "\xFE\xED\xFA"}) ||
+         (start.starts_with(std::string_view("\xCA\xFE\xBA\xBE\0\0\0", 7)) && start.size() > 7 &&
+          start[7] > 0 && start[7] < most_architectures);
 }
 
 bool is_lfs_pointer(std::string_view start) {
@@ -67,8 +76,8 @@ bool is_lfs_pointer(std::string_view start) {
 
 Format binary_format(const ByteView& file) {
   const std::string_view start = file.text().substr(0, 1024);
-  if (!starts_like_binary(start)) throw describe_other(start);
-  return start.starts_with(elf_magic) ? Format::elf : Format::pe;
+  if (const std::optional<Format> format = format_by_magic(start)) return *format;
+  throw describe_other(start);
 }
 
 }  // namespace depscan

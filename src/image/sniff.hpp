@@ -1,6 +1,7 @@
 // What kind of file this is, by content alone.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "depscan/result.hpp"
@@ -10,10 +11,17 @@ namespace depscan {
 
 constexpr std::string_view elf_magic = "\177ELF";
 
-bool starts_like_binary(std::string_view start);
+// Enough of a file for the functions below.
+constexpr std::size_t telling_size = 32;
+
+std::optional<Format> format_by_magic(std::string_view start);
+inline bool starts_like_binary(std::string_view start) {
+  return format_by_magic(start).has_value();
+}
+bool starts_like_mach_o(std::string_view start);
 bool is_lfs_pointer(std::string_view start);
 
-// Format::elf or Format::pe. For anything else, throws the ReadError that says what the file is.
+// For anything but a binary, throws the ReadError that says what the file is.
 Format binary_format(const ByteView& file);
 
 }  // namespace depscan

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string_view>
+
+#include "knowledge/runtime_loads.hpp"
+#include "os/computer.hpp"
 
 namespace depscan::knowledge {
 
@@ -126,6 +130,22 @@ constexpr auto windows_toolkit_folders = std::to_array<std::string_view>({
     "Program Files/NVIDIA/CUDNN/v*/bin",
     "Program Files/NVIDIA/CUDNN/v*/bin/*",
     "Program Files/NVIDIA Corporation/NVSMI",
+});
+
+struct NvidiaOnSystem {
+  OperatingSystem os;
+  std::string_view cuda_driver;
+  std::string_view DriverFloor::*floor;
+  std::string_view kernel_module_report;  // the file in which the kernel's module states its version
+  std::string_view system_root;
+  std::span<const std::string_view> toolkit_folders;
+};
+
+constexpr auto nvidia_systems = std::to_array<NvidiaOnSystem>({
+    {OperatingSystem::gnu_linux, linux_cuda_driver, &DriverFloor::on_linux, "/proc/driver/nvidia/version",
+     "/", linux_toolkit_folders},
+    {OperatingSystem::windows, windows_cuda_driver, &DriverFloor::on_windows, "", "C:\\",
+     windows_toolkit_folders},
 });
 
 // Variables that name an installation, and where libraries lie below one or below site-packages.

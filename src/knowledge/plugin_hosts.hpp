@@ -25,6 +25,11 @@ constexpr std::string_view node_dlls = "node.exe node.dll libnode.dll iojs.exe";
 constexpr std::string_view java_libraries =
     "jvm.dll java.dll jawt.dll awt.dll libjvm.so libjava.so libjawt.so libawt.so";
 
+// libawt.so opens libawt_xawt.so or libawt_headless.so with RTLD_GLOBAL, and the JDK's libfontmanager.so
+// takes these from there. From OpenJDK 17 and 25.
+constexpr std::string_view awt_library = "libawt.so";
+constexpr std::string_view awt_toolkit_symbols = "AWT* AccelGlyphCache_*";
+
 // What `conda activate` puts on PATH, and conda's Python among its DLL folders.
 constexpr auto conda_dll_folders = std::to_array<std::string_view>(
     {"", "Library/mingw-w64/bin", "Library/usr/bin", "Library/bin", "Scripts", "bin"});

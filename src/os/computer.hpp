@@ -1,7 +1,6 @@
-// The machine that depscan runs on, as far as a loader's choices depend on it.
+// The computer that depscan runs on, as far as a loader's choices depend on it.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,10 +16,17 @@ struct Processor {
   bool intel = false;
 };
 
-struct WindowsSettings {
-  std::string windows_folder;
+// What Windows keeps outside its files.
+struct Registry {
+  std::string windows_folder;  // empty on a machine without one
   std::vector<std::string> known_dlls;
   bool safe_search = true;
+};
+
+// Where depscan finds one of a machine's volumes.
+struct Mount {
+  std::string volume;  // "/", "C:/"; empty for every volume that has no mount of its own
+  std::string folder;  // empty when the volume is this computer's own
 };
 
 namespace os {
@@ -28,7 +34,8 @@ namespace os {
 OperatingSystem operating_system();
 std::vector<Variable> environment();
 Processor processor();
-std::optional<WindowsSettings> windows_settings();
+Registry registry();
+std::vector<Mount> mounts();
 
 }  // namespace os
 }  // namespace depscan

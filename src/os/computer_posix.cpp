@@ -61,8 +61,12 @@ Processor processor() {
   return answer;
 }
 
-std::optional<WindowsSettings> windows_settings() {
-  return std::nullopt;
+Registry registry() {
+  return {};
+}
+
+std::vector<Mount> mounts() {
+  return {{"/", "/"}};
 }
 
 }  // namespace depscan::os

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "os/computer.hpp"
+#include "os/disk.hpp"
 #include "os/handle_win32.hpp"
 
 namespace depscan::os {
@@ -60,10 +61,15 @@ Processor processor() {
   return {};
 }
 
-std::optional<WindowsSettings> windows_settings() {
-  return WindowsSettings{.windows_folder = with_slashes(text_from(GetSystemWindowsDirectoryW)),
-                         .known_dlls = registered_known_dlls(),
-                         .safe_search = safe_search_is_on()};
+// A path without a drive letter is on the current drive.
+std::vector<Mount> mounts() {
+  return {{"/", absolute_path("/")}, {}};
+}
+
+Registry registry() {
+  return {.windows_folder = with_slashes(text_from(GetSystemWindowsDirectoryW)),
+          .known_dlls = registered_known_dlls(),
+          .safe_search = safe_search_is_on()};
 }
 
 }  // namespace depscan::os

@@ -32,7 +32,9 @@ struct FileStatus {
   EntryKind kind = EntryKind::absent;
   FileId id;
   std::uint64_t size = 0;
-  bool set_id = false;  // set-user-id or set-group-id
+  bool set_id = false;      // set-user-id or set-group-id
+  bool executable = false;  // by its permissions, where the system has such
+  bool hard_linked = false;
 };
 
 enum class ItemKind { file, folder, link, other };
@@ -46,15 +48,14 @@ namespace os {
 
 FileStatus status(const std::string& path);
 std::optional<std::string> link_target(const std::string& path);
-// In no order; empty when the folder cannot be read.
+// In no order.
 std::vector<FolderItem> list(const std::string& folder);
 std::string read_start(const std::string& path, std::size_t most);
-// Either the whole content is written, or an earlier file stays as it was.
-void replace_file(const std::string& path, std::string_view content);
 
 // Between the paths that people type and read on this machine, and the absolute ones of base/paths.hpp.
 std::string absolute_path(std::string_view typed);
 std::string native_path(std::string_view path);
+char native_separator();
 
 // A whole regular file, mapped for reading only. It keeps no file descriptor open.
 class Mapping {
@@ -73,6 +74,8 @@ class Mapping {
   std::size_t size_ = 0;
 };
 
+// Installs, once, the process-wide handler without which a file that shrinks while mapped ends the process.
+void guard_mappings();
 // The files that shrank while they were mapped, since the last call. Their lost bytes were read as zeros.
 std::vector<std::string> take_shrunken_files();
 

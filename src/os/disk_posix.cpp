@@ -3,8 +3,6 @@
 
 #include <array>
 #include <climits>
-#include <cstdio>
-#include <cstdlib>
 #include <memory>
 
 #include "base/paths.hpp"
@@ -50,7 +48,9 @@ FileStatus status(const std::string& path) {
   return {.kind = kind,
           .id = {facts.st_dev, facts.st_ino},
           .size = static_cast<std::uint64_t>(facts.st_size),
-          .set_id = (facts.st_mode & (S_ISUID | S_ISGID)) != 0};
+          .set_id = (facts.st_mode & (S_ISUID | S_ISGID)) != 0,
+          .executable = (facts.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0,
+          .hard_linked = kind == EntryKind::file && facts.st_nlink > 1};
 }
 
 std::optional<std::string> link_target(const std::string& path) {
@@ -63,12 +63,15 @@ std::optional<std::string> link_target(const std::string& path) {
 std::vector<FolderItem> list(const std::string& folder) {
   std::vector<FolderItem> items;
   const std::unique_ptr<DIR, CloseFolder> stream(::opendir(folder.c_str()));
-  if (!stream) return items;
-  while (const dirent* item = ::readdir(stream.get())) {
+  if (!stream) throw_errno();
+  while (true) {
+    errno = 0;
+    const dirent* item = ::readdir(stream.get());
+    if (!item && errno != 0) throw_errno();
+    if (!item) return items;
     const std::string_view name = item->d_name;
     if (name != "." && name != "..") items.push_back({std::string(name), kind_of(stream.get(), *item)});
   }
-  return items;
 }
 
 std::string read_start(const std::string& path, std::size_t most) {
@@ -78,27 +81,6 @@ std::string read_start(const std::string& path, std::size_t most) {
   if (length < 0) throw_errno();
   content.resize(static_cast<std::size_t>(length));
   return content;
-}
-
-void replace_file(const std::string& path, std::string_view content) {
-  struct stat earlier {};
-  const bool exists = ::stat(path.c_str(), &earlier) == 0;
-  std::array<char, PATH_MAX> resolved{};
-  if (exists && (!S_ISREG(earlier.st_mode) || ::realpath(path.c_str(), resolved.data()) == nullptr)) {
-    write_all(Descriptor(path, O_WRONLY).number(), content);  // a device or pipe cannot be replaced
-    return;
-  }
-  const std::string destination = exists ? resolved.data() : path;
-  const std::string draft = destination + ".part" + std::to_string(::getpid());
-  const Descriptor file(draft, O_WRONLY | O_CREAT | O_EXCL);
-  try {
-    write_all(file.number(), content);
-    if (exists) ::fchmod(file.number(), earlier.st_mode & 0777);
-    if (::fsync(file.number()) != 0 || std::rename(draft.c_str(), destination.c_str()) != 0) throw_errno();
-  } catch (const std::system_error&) {
-    ::unlink(draft.c_str());
-    throw;
-  }
 }
 
 std::string absolute_path(std::string_view typed) {
@@ -117,6 +99,10 @@ std::string absolute_path(std::string_view typed) {
 
 std::string native_path(std::string_view path) {
   return std::string(path);
+}
+
+char native_separator() {
+  return '/';
 }
 
 }  // namespace depscan::os

@@ -5,13 +5,6 @@
 namespace depscan::os {
 namespace {
 
-// The \\?\ prefix lifts the limit of 260 characters, and keeps a name such as CON from meaning a device.
-std::wstring long_path(const std::string& path) {
-  const std::string native = native_path(paths::shorten(path));
-  if (native.starts_with(R"(\\)")) return widen(R"(\\?\UNC)" + native.substr(1));
-  return widen(paths::has_drive_letter(native) ? R"(\\?\)" + native : native);
-}
-
 Handle open_existing(const std::string& path, DWORD access) {
   return Handle(CreateFileW(long_path(path).c_str(), access,
                             FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr, OPEN_EXISTING,
@@ -52,7 +45,8 @@ FileStatus status(const std::string& path) {
       .kind = (facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? EntryKind::folder : EntryKind::file,
       // Some network drives number no files.
       .id = {facts.dwVolumeSerialNumber, index != 0 ? index : std::hash<std::string>()(text::lower(path))},
-      .size = combine(facts.nFileSizeHigh, facts.nFileSizeLow)};
+      .size = combine(facts.nFileSizeHigh, facts.nFileSizeLow),
+      .hard_linked = facts.nNumberOfLinks > 1};
 }
 
 // Windows follows its links itself, and shortens ".." before it does.
@@ -64,7 +58,10 @@ std::vector<FolderItem> list(const std::string& folder) {
   std::vector<FolderItem> items;
   WIN32_FIND_DATAW item{};
   HANDLE search = FindFirstFileW(long_path(paths::join(folder, "*")).c_str(), &item);
-  if (search == INVALID_HANDLE_VALUE) return items;
+  if (search == INVALID_HANDLE_VALUE) {
+    if (GetLastError() == ERROR_FILE_NOT_FOUND) return items;  // the top of an empty drive has no "."
+    throw_last_error();
+  }
   do {
     std::string name = narrow(item.cFileName);
     if (name != "." && name != "..") items.push_back({std::move(name), kind_of(item)});
@@ -82,30 +79,21 @@ std::string read_start(const std::string& path, std::size_t most) {
   return content;
 }
 
-void replace_file(const std::string& path, std::string_view content) {
-  const std::wstring draft = long_path(path + ".part" + std::to_string(GetCurrentProcessId()));
-  try {
-    write_all(Handle(CreateFileW(draft.c_str(), GENERIC_WRITE, 0, nullptr, CREATE_NEW, 0, nullptr)).get(),
-              content);
-    if (!MoveFileExW(draft.c_str(), long_path(path).c_str(), MOVEFILE_REPLACE_EXISTING)) throw_last_error();
-  } catch (const std::system_error&) {
-    DeleteFileW(draft.c_str());
-    throw;
-  }
-}
-
 std::string absolute_path(std::string_view typed) {
   const std::wstring wide = widen(typed);
-  const std::string full = with_slashes(text_from(
+  std::string full = with_slashes(text_from(
       [&](wchar_t* buffer, DWORD size) { return GetFullPathNameW(wide.c_str(), size, buffer, nullptr); }));
+  if (full.starts_with("//./")) return full;  // a device
   if (full.starts_with("//?/UNC/")) return paths::shorten("/" + full.substr(7));
   return paths::shorten(full.starts_with("//?/") ? full.substr(4) : full);
 }
 
 std::string native_path(std::string_view path) {
-  const std::size_t member = path.find("!/");
-  const std::string_view inside = member == std::string_view::npos ? "" : path.substr(member);
-  return text::replace_all(path.substr(0, member), "/", "\\").append(inside);
+  return text::replace_all(path, "/", "\\");
+}
+
+char native_separator() {
+  return '\\';
 }
 
 Mapping::Mapping(const std::string& path) {
@@ -129,6 +117,8 @@ void Mapping::release(std::string_view part) const {
 }
 
 // Windows refuses to shorten a mapped file.
+void guard_mappings() {}
+
 std::vector<std::string> take_shrunken_files() {
   return {};
 }

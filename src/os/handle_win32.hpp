@@ -6,6 +6,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "base/paths.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 
@@ -26,6 +27,13 @@ inline std::string narrow(std::wstring_view wide) {
 
 inline std::string with_slashes(std::wstring_view path) {
   return text::replace_all(narrow(path), "\\", "/");
+}
+
+// The \\?\ prefix lifts the limit of 260 characters, and keeps a name such as CON from meaning a device.
+inline std::wstring long_path(const std::string& path) {
+  const std::string native = text::replace_all(paths::shorten(path), "/", "\\");
+  if (native.starts_with(R"(\\)")) return widen(R"(\\?\UNC)" + native.substr(1));
+  return widen(paths::has_drive_letter(native) ? R"(\\?\)" + native : native);
 }
 
 // Runs a Win32 function that fills a buffer and returns the length written, or the size that it needs.

@@ -28,18 +28,9 @@ struct Mappings {
   struct sigaction earlier_handler {};
 };
 
-void on_bus_error(int signal, siginfo_t* info, void* context);
-
 Mappings& mappings() {
-  static Mappings& all = []() -> Mappings& {
-    auto* fresh = new Mappings;  // never freed: a mapping may outlive static destruction
-    struct sigaction handler {};
-    handler.sa_sigaction = on_bus_error;
-    handler.sa_flags = SA_SIGINFO;
-    ::sigaction(SIGBUS, &handler, &fresh->earlier_handler);
-    return *fresh;
-  }();
-  return all;
+  static auto* all = new Mappings;  // never freed: a mapping may outlive static destruction
+  return *all;
 }
 
 void on_bus_error(int signal, siginfo_t* info, void* /*context*/) {
@@ -57,6 +48,16 @@ void on_bus_error(int signal, siginfo_t* info, void* /*context*/) {
 }
 
 }  // namespace
+
+void guard_mappings() {
+  static std::once_flag installed;
+  std::call_once(installed, [] {
+    struct sigaction handler {};
+    handler.sa_sigaction = on_bus_error;
+    handler.sa_flags = SA_SIGINFO;
+    ::sigaction(SIGBUS, &handler, &mappings().earlier_handler);
+  });
+}
 
 Mapping::Mapping(const std::string& path) {
   const Descriptor file(path);

@@ -2,6 +2,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "report/details.hpp"
+#include "report/gaps.hpp"
 
 namespace depscan::report {
 namespace {
@@ -35,6 +36,8 @@ std::string github(const Result& result, const Options& options) {
                           command_data(detail.text));
     out += "\n";
   }
+  for (const Gap& gap : gaps_of(result, options.all))
+    out += text::format("::notice title={}::{}\n", gap.label, command_data(gap.text));
   return result.targets.empty() || options.quiet ? out : out + inert(verdict(result)) + "\n";
 }
 

@@ -36,8 +36,8 @@ std::string inspection_text(const Inspection& inspection, const Options& options
 
   line("kind", inspection.format == Format::onnx
                    ? "ONNX model"
-                   : text::format("{} {}, {}", inspection.format == Format::pe ? "PE" : "ELF",
-                                  inspection.kind, inspection.architecture));
+                   : text::format("{} {}, {}", text::upper(name_of(inspection.format)), inspection.kind,
+                                  inspection.architecture));
   line("soname", inspection.soname);
   line("version", inspection.file_version);
   line("runs from", inspection.oldest_system);

@@ -7,6 +7,7 @@
 #include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "platforms/platforms.hpp"
 #include "report/words.hpp"
 
 namespace depscan::report {
@@ -153,7 +154,8 @@ std::vector<Row> outline(const TargetReport& target, bool all) {
 }
 
 std::string describe_folded(const TargetReport& target, const Row& row) {
-  const std::string owner = target.format == Format::pe ? "Windows" : "system";
+  const Platform* platform = platform_for(target.format);
+  const std::string owner(platform ? platform->conventions.own_prefix : "");
   std::vector<std::string> parts;
   if (row.folded_other > 0)
     parts.push_back(target.format == Format::onnx

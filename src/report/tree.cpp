@@ -4,6 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "report/details.hpp"
+#include "report/gaps.hpp"
 #include "report/outline.hpp"
 #include "report/terminal.hpp"
 
@@ -109,11 +110,20 @@ void write_shared_assumptions(const Result& result, const Options& options, std:
   if (!all.empty()) out += "\n";
 }
 
+std::string gap_lines(const Result& result, const Options& options) {
+  std::string out;
+  for (const Gap& gap : gaps_of(result, options.all))
+    out += paint(text::format("{}:", gap.label), Ink::yellow, options) + " " +
+           paint(gap.text, Ink::plain, options) + "\n";
+  return out;
+}
+
 }  // namespace
 
 std::string tree(const Result& result, const Options& options) {
   std::string out;
-  if (result.targets.empty()) return out;
+  const std::string gaps = gap_lines(result, options);
+  if (result.targets.empty()) return out + gaps;
   const bool with_trees = !options.quiet && (options.all || result.targets.size() <= most_trees);
   if (with_trees) {
     for (const TargetReport& target : result.targets) write_tree(target, options, out);
@@ -129,10 +139,11 @@ std::string tree(const Result& result, const Options& options) {
     has_errors = has_errors || (counts && finding.severity == Severity::error);
     if (counts || with_trees || options.all) write_finding(shared, result.targets.size() > 1, options, out);
   }
-  if (options.quiet) return out.substr(0, out.empty() ? 0 : out.size() - 1);
+  if (options.quiet) return out.substr(0, out.empty() ? 0 : out.size() - 1) + gaps;
+  out += gaps;
   if (clean && result.targets.front().format != Format::onnx)
     out += paint(text::format("not visible to a scan: {}", blind_spots), Ink::dim, options) + "\n";
-  const Ink good = clean ? Ink::green : Ink::yellow;
+  const Ink good = clean && result.errors.empty() ? Ink::green : Ink::yellow;
   return out + paint(verdict(result), has_errors ? Ink::red : good, options) + "\n";
 }
 

@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "platforms/platforms.hpp"
 #include "report/outline.hpp"
 #include "report/terminal.hpp"
 
@@ -12,12 +13,13 @@ namespace depscan::report {
 namespace {
 
 bool answers_to(const TargetReport& target, const Need& need, const std::string& name) {
-  const bool windows = target.format == Format::pe;
-  const std::string wanted = windows ? text::lower(name) : name;
-  for (const std::string& spelling : {need.name, target.modules[need.module].name}) {
-    const std::string own = windows ? text::lower(spelling) : spelling;
-    for (const std::string_view ending : {"", ".dll", ".so", ".so.*"})
-      if (text::matches_glob(wanted + std::string(ending), paths::last_part_of(own))) return true;
+  const Platform* platform = platform_for(target.format);
+  std::vector<std::string_view> endings = text::words(platform ? platform->conventions.library_ending : "");
+  endings.emplace_back();
+  const auto fold = [&](const std::string& text) { return platform ? platform->fold(text) : text; };
+  for (const std::string& spelling : {fold(need.name), fold(target.modules[need.module].name)}) {
+    for (const std::string_view ending : endings)
+      if (text::matches_glob(fold(name) + std::string(ending), paths::last_part_of(spelling))) return true;
   }
   return false;
 }

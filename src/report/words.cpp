@@ -7,6 +7,7 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
+#include "platforms/platforms.hpp"
 
 namespace depscan::report {
 namespace {
@@ -15,7 +16,8 @@ std::string_view folder_part_of(std::string_view path) {
   return path.substr(0, path.size() - paths::last_part_of(path).size());
 }
 
-std::string tally(const std::vector<SharedFinding>& findings) {
+std::string tally(const Result& result) {
+  const std::vector<SharedFinding> findings = shared_findings(result.targets);
   const auto count = [&](auto test) {
     return static_cast<std::size_t>(
         std::ranges::count_if(findings, [&](const SharedFinding& shared) { return test(*shared.finding); }));
@@ -31,6 +33,10 @@ std::string tally(const std::vector<SharedFinding>& findings) {
     return finding.severity != Severity::note && finding.suppression != Suppression::none;
   });
   if (excused > 0) parts.push_back(text::count(excused, "ignored finding"));
+  if (!result.errors.empty())
+    parts.push_back(text::format("{} not read", text::count(result.errors.size(), "path")));
+  if (!result.skipped.empty())
+    parts.push_back(text::format("{} skipped", text::count(result.skipped.size(), "path")));
   return parts.empty() ? "" : ": " + text::join(parts, ", ");
 }
 
@@ -41,7 +47,7 @@ bool has_error(const TargetReport& target) {
 
 std::string_view outcome_for(const TargetReport& target) {
   if (target.statically_linked) return "is statically linked, and needs no library";
-  if (!has_error(target)) return "will load";
+  if (!has_error(target)) return target.fits_system ? "will load" : "is for another kind of machine";
   const bool stops_loading = std::ranges::any_of(target.findings, [&](const Finding& finding) {
     const bool after_loading = finding.code == Code::stub_library || finding.code == Code::old_runtime ||
                                finding.code == Code::conflict;
@@ -60,22 +66,26 @@ std::string inert(std::string_view raw) {
 }
 
 std::string platform_of(const TargetReport& target) {
-  if (target.format == Format::onnx) return "ONNX model";
-  if (target.format == Format::pe) return "Windows " + target.architecture;
-  return text::format("Linux {}, {}", target.architecture,
-                      target.statically_linked ? "static" : name_of(target.loader));
+  const Platform* platform = platform_for(target.format);
+  if (!platform) return "ONNX model";
+  const std::string_view loader = target.statically_linked ? "static" : name_of(target.loader);
+  const std::string words = text::format("{} {}", platform->conventions.name, target.architecture);
+  return text::equal_ignoring_case(loader, platform->conventions.name)
+             ? words
+             : text::format("{}, {}", words, loader);
 }
 
 std::string short_name(const TargetReport& target) {
   if (target.within.empty() || !target.path.starts_with(target.within))
     return std::string(paths::last_part_of(target.path));
-  const std::string_view inside = std::string_view(target.path).substr(target.within.size());
-  return std::string(inside.substr(std::min(inside.size(), inside.find_first_not_of("!/\\"))));
+  std::string_view inside = std::string_view(target.path).substr(target.within.size());
+  if (!target.archive.empty() && inside.starts_with('!')) inside.remove_prefix(1);
+  return std::string(inside.substr(std::min(inside.size(), inside.find_first_not_of("/\\"))));
 }
 
 std::string annotated_file(const TargetReport& target, const Options& options) {
   const bool windows_spelling = paths::has_drive_letter(target.path);
-  const std::string file = target.path.substr(0, target.path.find("!/"));
+  const std::string& file = target.archive.empty() ? target.path : target.archive;
   const std::string path = windows_spelling ? text::replace_all(file, "\\", "/") : file;
   return paths::is_within(path, options.working_folder)
              ? std::string(paths::below(path, options.working_folder))
@@ -116,10 +126,9 @@ std::string whereabouts(const TargetReport& target, const Module& module) {
   if (!module.system && module.found_by != Source::target &&
       folder_part_of(module.path) == folder_part_of(target.path))
     return "beside " + target.modules.front().name;
-  const std::size_t member = module.path.find("!/");
-  const std::string path = member == std::string::npos ? module.path : module.path.substr(member + 2);
-  if (path == module.name && member != std::string::npos) return "bundled";
-  return text::format("{} ({})", path, describe(module.found_by));
+  if (module.member == module.name) return "bundled";
+  return text::format("{} ({})", module.member.empty() ? module.path : module.member,
+                      describe(module.found_by));
 }
 
 std::string sentence_of(const Fix& fix) {
@@ -127,13 +136,18 @@ std::string sentence_of(const Fix& fix) {
 }
 
 std::string verdict(const Result& result) {
-  const std::string findings = tally(shared_findings(result.targets));
+  const std::string findings = tally(result);
   if (result.targets.size() == 1)
     return text::format("{} {}{}", short_name(result.targets.front()), outcome_for(result.targets.front()),
                         findings);
   const auto failing = std::ranges::count_if(result.targets, has_error);
-  if (failing == 0) return text::format("all {} files will load{}", result.targets.size(), findings);
-  return text::format("{} of {} files will fail{}", failing, result.targets.size(), findings);
+  const auto total = std::ssize(result.targets);
+  if (failing > 0) return text::format("{} of {} files will fail{}", failing, total, findings);
+  const auto fitting = std::ranges::count(result.targets, true, &TargetReport::fits_system);
+  if (fitting == total) return text::format("all {} files will load{}", total, findings);
+  return text::format("{} of {} files will load, and {} {} for another processor or C library{}", fitting,
+                      total, total - fitting, text::is_or_are(static_cast<std::size_t>(total - fitting)),
+                      findings);
 }
 
 std::vector<SharedFinding> shared_findings(std::span<const TargetReport> targets) {

@@ -2,10 +2,10 @@
 
 #include "base/containers.hpp"
 #include "base/format.hpp"
-#include "base/paths.hpp"
 #include "base/text.hpp"
 #include "depscan/scan.hpp"
 #include "knowledge/nvidia.hpp"
+#include "platforms/platforms.hpp"
 
 namespace depscan {
 namespace {
@@ -19,47 +19,53 @@ std::vector<std::string> all_absolute(std::vector<std::string> paths) {
   return paths;
 }
 
-// A Wine prefix stands for its drive_c.
-std::string root_folder(const FileSystem& files, const std::string& named) {
-  std::string root = absolute_or_empty(named);
-  if (root.empty()) return root;
-  if (!files.find(root).is_folder()) throw RequestError(text::format("--root {}: no such folder", named));
-  const std::string drive = paths::join(root, "drive_c");
-  return files.find(drive).is_folder() ? drive : root;
+// Every scenario copies the environment, so only what a loader or a rule asks about is kept.
+bool matters(const Platform& platform, const Variable& variable) {
+  return text::matches_any_pattern(platform.fold(platform.conventions.loader_variables),
+                                   platform.fold(variable.name)) ||
+         text::matches_any_pattern(knowledge::prefix_variables, variable.name);
 }
 
-bool holds_windows(const FileSystem& files, const std::string& root) {
-  return !root.empty() && CaseFoldingFiles(files).find(paths::join(root, "Windows/System32")).is_folder();
+Machine machine_in_root(const Machine& here, const std::string& named) {
+  const std::string root = os::absolute_path(named);
+  if (here.files->find(root).is_folder()) {
+    for (const Platform* platform : all_platforms()) {
+      std::optional<Machine> machine = platform->machine_in(*here.files, root);
+      if (!machine) continue;
+      machine->foreign_folders = platform_for(here.os).conventions.library_folders;
+      machine->processor = here.processor;
+      return *machine;
+    }
+  }
+  throw RequestError(text::format("--root {}: no such folder", named));
 }
 
-// Every scenario copies these, so only those that a loader or a rule asks about are kept.
-std::vector<Variable> variables_that_matter() {
-  std::vector<Variable> variables = os::environment();
-  std::erase_if(variables, [](const Variable& variable) {
-    return !variable.name.starts_with("LD_") && !text::equal_ignoring_case(variable.name, "PATH") &&
-           !text::matches_any_pattern(knowledge::prefix_variables, variable.name);
+Machine given_machine(const Request& request, const Machine& here) {
+  Machine machine = request.root.empty() ? here : machine_in_root(here, request.root);
+  std::erase_if(machine.environment, [&](const Variable& variable) {
+    return request.clean_environment || !matters(platform_for(machine.os), variable);
   });
-  return variables;
+  return machine;
 }
 
 }  // namespace
 
-FileViews::FileViews(const FileSystem& files, const std::string& linux_root) : files_(files), folded_(files) {
-  if (!linux_root.empty()) rooted_.emplace(files, linux_root);
+FileViews::FileViews(const FileSystem& files, const std::string& link_root)
+    : files_(files),
+      rooted_(link_root.empty() ? std::nullopt : std::optional<RootedFiles>(std::in_place, files, link_root)),
+      folded_(plain()) {}
+
+const FileSystem& FileViews::as_seen_by(const Platform& platform) const {
+  return platform.conventions.ignores_letter_case ? static_cast<const FileSystem&>(folded_) : plain();
 }
 
-const FileSystem& FileViews::as_seen_by(OperatingSystem os) const {
-  return os == OperatingSystem::windows ? static_cast<const FileSystem&>(folded_) : plain();
-}
-
-Context::Context(const Request& request, const FileSystem& files)
+Context::Context(const Request& request, const Machine& here)
     : request_(request),
-      workspace_(request.reader, request.jobs),
-      root_(root_folder(files, request.root)),
-      linux_root_(holds_windows(files, root_) ? "" : root_),
-      views_(files, linux_root_),
-      settings_{.environment = request.environment,
-                .path_folders = all_absolute(request.path_folders),
+      workspace_(request.reader, request.jobs, here.described),
+      given_(given_machine(request, here)),
+      views_(*here.files, given_.link_root),
+      policy_(request, views_.plain()),
+      settings_{.path_folders = all_absolute(request.path_folders),
                 .host = absolute_or_empty(request.host),
                 .preloads = all_absolute(request.preloads),
                 .search = request.search,
@@ -69,8 +75,9 @@ Context::Context(const Request& request, const FileSystem& files)
                 .check_symbols = request.check_symbols},
       working_folder_(absolute_or_empty(request.working_folder)) {
   if (!has_reader(request.reader)) throw RequestError("--reader lief: this build has no LIEF");
-  if (!request.clean_environment) inherited_ = variables_that_matter();
   check_files();
+  if (given_.release.empty())
+    given_.release = given_platform().read_release(system_for(views_, given_platform()));
 }
 
 void Context::check_files() const {
@@ -97,30 +104,25 @@ void Context::check_files() const {
   if (!working_folder_.empty()) require_folder("--cwd", working_folder_);
 }
 
+const Platform& Context::given_platform() const {
+  return platform_for(given_.os);
+}
+
+System Context::system_for(const FileViews& views, const Platform& platform) const {
+  Machine machine = given_.os == platform.conventions.os ? given_ : platform.unseen_machine();
+  machine.files = &views.as_seen_by(platform);
+  machine.processor = given_.processor;
+  append(machine.environment, request_.environment);
+  if (!working_folder_.empty()) machine.working_folder = working_folder_;
+  return {&platform, &workspace_, std::move(machine)};
+}
+
 Scenario Context::scenario_for(const FileViews& views, const Package& package, const std::string& path,
                                const Image& image) const {
-  const OperatingSystem os =
-      image.format == Format::pe ? OperatingSystem::windows : OperatingSystem::gnu_linux;
-  Scenario scenario{
-      .workspace = &workspace_, .package = &package, .settings = settings_, .target = path, .image = &image};
-  System& system = scenario.system;
-  system = {.os = os,
-            .source = SystemSource::none,
-            .working_folder = working_folder_,
-            .files = &views.as_seen_by(os)};
-  if (!root_.empty() && system.is_windows() == linux_root_.empty()) {
-    system.source = SystemSource::root;
-    system.root = root_;
-    if (system.working_folder.empty() && !system.is_windows()) system.working_folder = root_;
-  } else if (root_.empty() && os == os::operating_system()) {
-    system.source = SystemSource::live;
-    if (system.working_folder.empty()) system.working_folder = os::absolute_path(".");
-    scenario.settings.environment.insert(scenario.settings.environment.begin(), inherited_.begin(),
-                                         inherited_.end());
-  }
-  // A program is its own host, and files for the other system cannot take part.
+  Scenario scenario{system_for(views, *platform_for(image.format())), settings_, &package, path, &image};
+  // A program is its own host, and files for another system cannot take part.
   const auto is_foreign = [&](const std::string& file) {
-    return workspace_.images.image_at(views.plain(), file)->format != image.format;
+    return workspace_.images.image_at(views.plain(), file)->format() != image.format();
   };
   if (!settings_.host.empty() && (is_program(image) || is_foreign(settings_.host)))
     scenario.settings.host.clear();

@@ -2,21 +2,26 @@
 #pragma once
 
 #include "files/case_folding_files.hpp"
-#include "files/disk_files.hpp"
 #include "files/rooted_files.hpp"
-#include "loader/scenario.hpp"
+#include "scan/policy.hpp"
+#include "simulation/simulation.hpp"
 
 namespace depscan {
 
-// One set of files, as each kind of system would see it.
+// One set of files, with whatever archives are mounted in it, as each platform would see it.
 class FileViews {
  public:
-  FileViews(const FileSystem& files, const std::string& linux_root);
+  // See Machine::link_root.
+  FileViews(const FileSystem& files, const std::string& link_root);
 
-  // For finding targets, before their system is known.
+  // For finding targets, before their platform is known.
   const FileSystem& plain() const { return rooted_ ? *rooted_ : files_; }
+  // For mounting an archive on.
   const FileSystem& unconfined() const { return files_; }
-  const FileSystem& as_seen_by(OperatingSystem os) const;
+  const FileSystem& as_seen_by(const Platform& platform) const;
+
+  // A process refers to the files that it was started on, and so must not outlive them.
+  StartedHosts started_hosts;
 
  private:
   const FileSystem& files_;
@@ -26,15 +31,21 @@ class FileViews {
 
 class Context {
  public:
-  // Throws RequestError.
-  Context(const Request& request, const FileSystem& files);
+  // `here` is the machine whose paths the request names. Throws RequestError.
+  Context(const Request& request, const Machine& here);
 
   const Request& request() const { return request_; }
   const Workspace& workspace() const { return workspace_; }
+  const Policy& policy() const { return policy_; }
   const FileViews& views() const { return views_; }
-  const std::string& linux_root() const { return linux_root_; }
+  // The views of a file system that shows an archive too.
+  FileViews views_of(const FileSystem& mounted) const { return {mounted, given_.link_root}; }
   const std::string& host() const { return settings_.host; }
 
+  // The machine that was given, by --root or by running on it, if it is of this platform. Otherwise one that
+  // cannot be seen.
+  System system_for(const FileViews& views, const Platform& platform) const;
+  const Platform& given_platform() const;
   Scenario scenario_for(const FileViews& views, const Package& package, const std::string& path,
                         const Image& image) const;
 
@@ -48,12 +59,11 @@ class Context {
 
   const Request& request_;
   Workspace workspace_;
-  std::string root_;
-  std::string linux_root_;
+  Machine given_;
   FileViews views_;
+  Policy policy_;
   Settings settings_;
   std::string working_folder_;
-  std::vector<Variable> inherited_;
 
   mutable std::mutex progress_mutex_;
   mutable std::size_t done_ = 0;

@@ -16,19 +16,18 @@
 namespace depscan {
 namespace {
 
-void describe_elf(const Image& image, Inspection& inspection) {
-  const ElfFacts& elf = image.elf;
+void describe_own(const ElfImage& elf, Inspection& inspection) {
   inspection.soname = elf.soname;
   inspection.interpreter = elf.interpreter;
   inspection.rpath = elf.rpath.value_or("");
   inspection.runpath = elf.runpath.value_or("");
-  if (const Version glibc = oldest_glibc(image); !glibc.empty())
+  if (const Version glibc = elf.oldest_glibc(); !glibc.empty())
     inspection.oldest_system = "glibc " + glibc.text();
 
   std::unordered_map<std::string_view, InspectedNeed> by_file;
   for (const VersionNeed& version : elf.version_needs)
     by_file[version.file].versions.emplace_back(version.name);
-  for (const ElfImport& symbol : image.symbols->imports())
+  for (const ElfImport& symbol : elf.symbols->imports())
     by_file[symbol.version_file].symbols.push_back(demangle(symbol.name));
   for (const ElfNeed& need : elf.needs) {
     InspectedNeed& known = by_file[need.name];
@@ -38,7 +37,7 @@ void describe_elf(const Image& image, Inspection& inspection) {
   }
   for (const VersionDefinition& version : elf.version_definitions)
     if (!version.base) inspection.versions.emplace_back(version.name);
-  for (const ElfExport& symbol : image.symbols->exports()) {
+  for (const ElfExport& symbol : elf.symbols->exports()) {
     if (symbol.name == symbol.version) continue;  // each version has a symbol of its own name
     const std::string_view mark = symbol.hidden ? "@" : "@@";
     inspection.exports.push_back(
@@ -59,18 +58,16 @@ std::string oldest_windows(const PeFacts& pe) {
   return std::string(name);
 }
 
-void describe_pe(const Image& image, Inspection& inspection) {
-  if (image.pe.managed != ManagedCode::none) inspection.kind = ".NET " + inspection.kind;
-  inspection.file_version = image.pe.file_version.text();
-  inspection.oldest_system = oldest_windows(image.pe);
-  for (const PeImport& import : image.pe.imports) {
+void describe_own(const PeImage& pe, Inspection& inspection) {
+  if (pe.managed != ManagedCode::none) inspection.kind = ".NET " + inspection.kind;
+  inspection.file_version = pe.file_version.text();
+  inspection.oldest_system = oldest_windows(pe);
+  for (const PeImport& import : pe.imports) {
     InspectedNeed& need = inspection.needs.emplace_back(
         InspectedNeed{import.dll, import.delayed ? NeedKind::delay : NeedKind::import});
-    for (const PeSymbol& symbol : import.symbols)
-      need.symbols.push_back(symbol.name.empty() ? text::format("#{}", symbol.ordinal)
-                                                 : demangle(symbol.name));
+    for (const PeSymbol& symbol : import.symbols) need.symbols.push_back(demangle(spell(symbol)));
   }
-  for (const EmbeddedManifest& manifest : image.pe.manifests) {
+  for (const EmbeddedManifest& manifest : pe.manifests) {
     try {
       for (const AssemblyIdentity& assembly : read_manifest(manifest.xml).dependencies)
         inspection.needs.push_back({assembly.name, NeedKind::assembly, {assembly.version}});
@@ -78,7 +75,7 @@ void describe_pe(const Image& image, Inspection& inspection) {
       inspection.needs.push_back({"(a manifest that cannot be read)", NeedKind::assembly});
     }
   }
-  for (const PeExport& symbol : image.exports->all()) {
+  for (const PeExport& symbol : pe.exports->all()) {
     inspection.exports.push_back(text::format(
         "{}{}{}", symbol.name.empty() ? text::format("#{}", symbol.ordinal) : demangle(symbol.name),
         symbol.forwarder.empty() ? "" : " -> ", symbol.forwarder));
@@ -94,14 +91,14 @@ Inspection inspect_bytes(Bytes bytes, Reader reader) {
   }
   const std::unique_ptr<const Image> image = read_image(std::move(bytes), reader);
   lief::Provenance provenance = lief::provenance(*image);
-  Inspection inspection{.format = image->format,
+  Inspection inspection{.format = image->format(),
                         .architecture = architecture_name(*image),
                         .kind = is_program(*image) ? "program" : "library",
                         .build_id = std::move(provenance.build_id),
                         .toolset = std::move(provenance.toolset),
                         .signer = std::move(provenance.signer)};
   if (is_statically_linked(*image)) inspection.kind = "statically linked program";
-  (image->format == Format::elf ? describe_elf : describe_pe)(*image, inspection);
+  std::visit([&](const auto& own) { describe_own(own, inspection); }, image->own);
   std::ranges::sort(inspection.exports);
   return inspection;
 }
@@ -114,6 +111,8 @@ Inspection inspect(const std::string& path, Reader reader) {
   const std::string absolute = os::absolute_path(path);
   try {
     Inspection inspection = inspect_bytes(disk.read(disk.find(absolute)), reader);
+    if (!os::take_shrunken_files().empty())
+      throw ReadError(DefectKind::truncated, "shrank while it was being read");
     inspection.path = os::native_path(absolute);
     return inspection;
   } catch (const ReadError& error) {

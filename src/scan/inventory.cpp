@@ -1,40 +1,183 @@
+// Content decides what is a binary. A name only says that a file which is none should have been one.
 #include "scan/inventory.hpp"
 
 #include <map>
 #include <mutex>
-#include <tuple>
 #include <unordered_set>
 #include <utility>
 
 #include "base/containers.hpp"
+#include "base/format.hpp"
 #include "base/parallel.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
-#include "image/contents.hpp"
+#include "files/zip.hpp"
 #include "image/sniff.hpp"
 #include "knowledge/plugin_hosts.hpp"
+#include "platforms/platforms.hpp"
 
 namespace depscan {
 namespace {
 
-constexpr std::string_view windows_binary_names = "*.dll *.exe *.pyd";
-constexpr std::string_view linux_binary_names = "*.so *.so.#* *.node";
+constexpr std::string_view zip_names = "*.whl *.zip *.jar *.nupkg";
+constexpr std::string_view other_archive_names =
+    "*.tar *.tar.gz *.tgz *.tar.bz2 *.tar.xz *.txz *.tar.zst *.deb *.rpm *.conda *.7z *.rar *.cab *.msi "
+    "*.squashfs *.snap";
 
+// Real names come before links, so that a file is reported under its own.
 struct Listed {
   bool is_link = false;
   std::string path;
 
-  bool operator<(const Listed& other) const {
-    return std::tie(is_link, path) < std::tie(other.is_link, other.path);
-  }
+  auto operator<=>(const Listed&) const = default;
 };
 
-std::vector<Listed> files_below(const FileSystem& files, const std::string& top, unsigned jobs) {
+// The platform whose binaries have names like this one, or null.
+const Platform* platform_by_name(std::string_view name, std::string_view Conventions::*patterns) {
+  for (const Platform* platform : all_platforms())
+    if (text::matches_any_pattern(platform->conventions.*patterns, name)) return platform;
+  return nullptr;
+}
+
+Item with_role(ItemRole role, Item item, Defect defect = {}) {
+  item.role = role;
+  item.defect = std::move(defect);
+  return item;
+}
+
+Item skipped(Item item, std::string_view reason) {
+  return with_role(ItemRole::skipped, std::move(item), {DefectKind::other_kind, std::string(reason)});
+}
+
+// A listing has shown it, so "absent" means that the system will not say.
+Defect why_unopened(const ReadError& error) {
+  if (error.kind() != DefectKind::absent) return {error.kind(), error.what()};
+  return {DefectKind::unreadable, "cannot be read: its path is too long, or it has just been removed"};
+}
+
+class Examiner {
+ public:
+  Examiner(const Context& context, const FileSystem& files, const std::string& top)
+      : context_(context), files_(files), real_top_(files.real_path(top)) {}
+
+  Item examine(const Listed& listed) const {
+    const std::string name = text::lower(paths::file_name(listed.path));
+    // A link may lead to a device, which must not be opened.
+    if (listed.is_link && !files_.find(listed.path).is_file())
+      return examine_link(item_at(listed.path), name);
+    const Platform* sure = platform_by_name(name, &Conventions::binary_names);
+    if (const Platform* named = sure ? sure : platform_by_name(name, &Conventions::likely_binary_names))
+      return examine_binary(item_at(listed.path, named->conventions.format),
+                            sure ? Claim::name : Claim::likely_name);
+    try {
+      return examine_by_content(listed.path, name, files_.peek(listed.path, telling_size));
+    } catch (const ReadError& error) {
+      // Most members that cannot be unpacked are no binaries at all.
+      const bool only_packed = error.kind() == DefectKind::unsupported && !name.ends_with(".onnx");
+      return with_role(only_packed ? ItemRole::skipped : ItemRole::unreadable, item_at(listed.path),
+                       why_unopened(error));
+    }
+  }
+
+ private:
+  // Why a file is taken for a binary.
+  enum class Claim { name, likely_name, magic, short_magic };
+
+  Item item_at(const std::string& path, Format format = {}) const {
+    return {.path = path, .entry = files_.find(path), .format = format};
+  }
+
+  Item examine_link(Item item, std::string_view name) const {
+    if (item.entry.is_folder())
+      return paths::is_within(files_.real_path(item.path), real_top_)
+                 ? Item()
+                 : skipped(std::move(item), "is a link to a folder elsewhere, and is not followed");
+    if (item.entry.kind == EntryKind::special) return {};
+    const Defect& defect = *context_.workspace().images.read(files_, item.entry).defect;
+    if (item.entry.kind == EntryKind::denied) return with_role(ItemRole::unreadable, std::move(item), defect);
+    if (name.ends_with(".onnx")) return with_role(ItemRole::model, std::move(item));
+    if (text::matches_any_pattern(zip_names, name)) return with_role(ItemRole::archive, std::move(item));
+    const Platform* platform = platform_by_name(name, &Conventions::binary_names);
+    if (!platform) return {};
+    item.format = platform->conventions.format;
+    // Distributions leave libfoo.so dangling when the package with libfoo.so.1 is not installed.
+    return with_role(text::matches_any_pattern("lib*.so", name) ? ItemRole::skipped : ItemRole::broken,
+                     std::move(item), defect);
+  }
+
+  // Most files are of no interest, and are spared even the status call.
+  Item examine_by_content(const std::string& path, std::string_view name, std::string_view start) const {
+    if (const std::optional<Format> format = format_by_magic(start))
+      return examine_binary(item_at(path, *format),
+                            start.starts_with("MZ") ? Claim::short_magic : Claim::magic);
+    if (name.ends_with(".onnx")) return with_role(ItemRole::model, item_at(path));
+    if (text::matches_any_pattern(other_archive_names, name))
+      return skipped(item_at(path), "is a kind of archive that depscan does not open");
+    if (starts_like_zip(start) || text::matches_any_pattern(zip_names, name))
+      return with_role(ItemRole::archive, item_at(path));
+    if (starts_like_mach_o(start))
+      return skipped(item_at(path), "is a Mach-O file for macOS; depscan reads ELF and PE");
+    if (!is_lfs_pointer(start)) return {};
+    // What a pointer stands for shows only in its permissions and its name.
+    const Item pointer = item_at(path, Format::elf);
+    if (pointer.entry.executable) return examine_binary(pointer, Claim::name);
+    return text::has(name, ".") ? Item() : skipped(pointer, "is a Git LFS pointer, perhaps to a program");
+  }
+
+  Item examine_binary(Item item, Claim claim) const {
+    if (text::matches_any_pattern(knowledge::launcher_templates, item.path))
+      return skipped(std::move(item), "is a template for launchers, which packaging tools only copy");
+    const Reading& reading = context_.workspace().images.read(files_, item.entry);
+    if (!reading.image) {
+      const Defect defect = why_unopened(ReadError(reading.defect->kind, reading.defect->predicate));
+      return with_role(role_of_non_binary(defect.kind, claim), std::move(item), defect);
+    }
+    item.image = reading.image.get();
+    item.format = item.image->format();
+    const Platform& platform = *platform_for(item.format);
+    if (const std::optional<std::string_view> system = platform.other_system_of(*item.image))
+      return skipped(std::move(item), text::format("is built for {}", *system));
+    if (const std::optional<std::string_view> reason = platform.why_never_loaded(*item.image))
+      return skipped(std::move(item), *reason);
+    const ItemRole role = is_program(*item.image) ? ItemRole::program : ItemRole::library;
+    return with_role(role, std::move(item));
+  }
+
+  static ItemRole role_of_non_binary(DefectKind defect, Claim claim) {
+    switch (defect) {
+      case DefectKind::unreadable:
+      case DefectKind::unsupported: return ItemRole::unreadable;
+      case DefectKind::bad_checksum: return ItemRole::broken;
+      case DefectKind::truncated:
+      case DefectKind::corrupt:
+      case DefectKind::lfs_pointer:
+      case DefectKind::flattened_link:
+        return claim == Claim::short_magic ? ItemRole::none : ItemRole::broken;  // any text may start "MZ"
+      case DefectKind::empty:
+      case DefectKind::web_page: return claim == Claim::name ? ItemRole::broken : ItemRole::none;
+      case DefectKind::linker_script: return ItemRole::none;
+      default: return claim == Claim::name ? ItemRole::skipped : ItemRole::none;
+    }
+  }
+
+  const Context& context_;
+  const FileSystem& files_;
+  std::string real_top_;
+};
+
+// Adds to `items` the folders that cannot be read.
+std::vector<Listed> files_below(const FileSystem& files, const std::string& top, unsigned jobs,
+                                std::vector<Item>& items) {
   std::vector<Listed> found;
+  if (files.find(top).kind == EntryKind::absent) return found;
   for (std::vector<std::string> level{top}; !level.empty();) {
     parallel_for(level.size(), jobs, [&](std::size_t index) { files.list(level[index]); });
     for (const std::string& folder : std::exchange(level, {})) {
-      for (const FolderItem& item : files.list(folder)) {
+      const std::vector<FolderItem>& listing = files.list(folder);
+      if (const auto error = listing.empty() ? files.listing_error(folder) : std::nullopt)
+        items.push_back(with_role(ItemRole::unreadable, {.path = folder, .entry = {{}, folder}},
+                                  {DefectKind::unreadable, "cannot be read: " + *error}));
+      for (const FolderItem& item : listing) {
         if (item.kind == ItemKind::folder && item.name != ".git")
           level.push_back(paths::join(folder, item.name));
         if (item.kind == ItemKind::file || item.kind == ItemKind::link)
@@ -45,75 +188,42 @@ std::vector<Listed> files_below(const FileSystem& files, const std::string& top,
   return found;
 }
 
-bool is_model(std::string_view path) {
-  return text::lower(paths::file_name(path)).ends_with(".onnx");
-}
-
-// Content decides what is a binary. A name only says that a file which is none should have been one.
-// A file of no interest comes back without an entry.
-Binary examine(const Context& context, const FileSystem& files, const Listed& listed) {
-  // A link may lead to a device, which must not be opened.
-  if (listed.is_link && !files.find(listed.path).is_file()) return {};
-  const std::string name = text::lower(paths::file_name(listed.path));
-  const bool named_for_windows = text::matches_any_pattern(windows_binary_names, name);
-  const bool named_as_binary = named_for_windows || text::matches_any_pattern(linux_binary_names, name);
-  const std::string start = named_as_binary ? "" : files.peek(listed.path, elf_magic.size());
-  const bool binary = named_as_binary || starts_like_binary(start);
-  if (!binary && !is_model(name) && !name.ends_with(".whl")) return {};
-
-  Binary file{listed.path, files.find(listed.path)};
-  if (!binary || !file.entry.is_file() || text::matches_any_pattern(knowledge::launcher_templates, file.path))
-    return file;
-  const Reading& reading = context.workspace().images.read(files, file.entry);
-  file.format = named_for_windows ? Format::pe : Format::elf;
-  if (reading.image) {
-    file.format = reading.image->format;
-    const bool for_other_kernel = reading.image->pe.is_driver || foreign_system_of(*reading.image) ||
-                                  reading.image->elf.has_foreign_abi();
-    if (!for_other_kernel) file.reading = &reading;
-    return file;
-  }
-  constexpr std::array damage{DefectKind::truncated, DefectKind::corrupt, DefectKind::unreadable,
-                              DefectKind::lfs_pointer, DefectKind::flattened_link};
-  if (contains(damage, reading.defect->kind) && (named_as_binary || start == elf_magic))
-    file.reading = &reading;
-  return file;
-}
-
 }  // namespace
 
-Inventory take_inventory(const Context& context, const FileSystem& files, const std::string& folder) {
-  const std::vector<Listed> listed = files_below(files, folder, context.request().jobs);
+Inventory::Inventory(const Context& context, const FileSystem& files, const std::string& folder) {
+  const std::vector<Listed> listed = files_below(files, folder, context.request().jobs, items_);
+  const Examiner examiner(context, files, folder);
   std::mutex mutex;
-  // Real names come before links, so that a file is reported under its own.
-  std::map<Listed, Binary> examined;
+  std::map<Listed, Item> examined;
   context.expect_work(listed.size());
   parallel_for(listed.size(), context.request().jobs, [&](std::size_t index) {
-    if (Binary file = examine(context, files, listed[index]); file.entry.is_file()) {
+    if (Item item = examiner.examine(listed[index]); item.role != ItemRole::none) {
+      item.placement = placement_of(files, item.entry);
       const std::lock_guard lock(mutex);
-      examined.emplace(listed[index], std::move(file));
+      examined.emplace(listed[index], std::move(item));
     }
     context.finish_work();
   });
+  std::unordered_set<Placement, PlacementHash> seen;
+  for (auto& [name, item] : examined)
+    if (seen.insert(item.placement).second) items_.push_back(std::move(item));
+  std::ranges::sort(items_, {}, &Item::path);
+}
 
-  std::vector<Binary> all;
-  std::unordered_set<FileId, FileIdHash> seen;
-  for (auto& [name, file] : examined)
-    if (seen.insert(file.entry.id).second) all.push_back(std::move(file));
-  std::ranges::sort(all, {}, &Binary::path);
-  Inventory inventory;
-  for (Binary& file : all) {
-    if (!file.reading) {
-      if (is_model(file.path)) inventory.models.push_back(file.entry);
-      if (file.path.ends_with(".whl")) inventory.wheels.push_back(file.entry);
-    } else if (!file.reading->image) {
-      inventory.broken.push_back(std::move(file));
-    } else {
-      (is_program(*file.reading->image) ? inventory.programs : inventory.libraries)
-          .push_back(std::move(file));
-    }
-  }
-  return inventory;
+std::vector<const Item*> Inventory::with_role(ItemRole role) const {
+  std::vector<const Item*> found;
+  for (const Item& item : items_)
+    if (item.role == role) found.push_back(&item);
+  return found;
+}
+
+bool is_named_as_binary(std::string_view name) {
+  return platform_by_name(text::lower(name), &Conventions::binary_names) != nullptr;
+}
+
+bool is_named_as_archive(std::string_view name) {
+  return text::matches_any_pattern(zip_names, text::lower(name)) ||
+         text::matches_any_pattern(other_archive_names, text::lower(name));
 }
 
 }  // namespace depscan

@@ -1,27 +1,45 @@
-// The files below a folder that depscan has something to say about.
+// What lies below a folder. Whatever could load, or could hold something that loads, is in one of the lists.
 #pragma once
 
-#include "scan/context.hpp"
+#include "scan/file_scan.hpp"
 
 namespace depscan {
 
-struct Binary {
+enum class ItemRole {
+  none,
+  program,
+  library,
+  broken,  // ought to be a binary, and is not
+  model,
+  archive,
+  skipped,
+  unreadable,
+};
+
+struct Item {
+  ItemRole role{};
   std::string path;  // as it lies once installed
   Entry entry;
-  const Reading* reading = nullptr;
   Format format{};
+  const Image* image = nullptr;  // of a program or library
+  Defect defect;                 // what is wrong with a broken, skipped or unreadable one
+  Placement placement;
 };
 
-// Each list is sorted by path, and holds a file once however many names it has.
-struct Inventory {
-  std::vector<Binary> programs;
-  std::vector<Binary> libraries;
-  std::vector<Binary> broken;
-  std::vector<Entry> models;
-  std::vector<Entry> wheels;
+// Sorted by path. It holds a file once, however many links in one folder lead to it.
+class Inventory {
+ public:
+  // Links to folders are not followed, so none can loop or lead out to the rest of the disk.
+  Inventory(const Context& context, const FileSystem& files, const std::string& folder);
+
+  std::vector<const Item*> with_role(ItemRole role) const;
+
+ private:
+  std::vector<Item> items_;
 };
 
-// Links to folders are not followed, so none can loop or lead out to the rest of the disk.
-Inventory take_inventory(const Context& context, const FileSystem& files, const std::string& folder);
+// Whether a file's name says that it is a binary for some system, or an archive.
+bool is_named_as_binary(std::string_view name);
+bool is_named_as_archive(std::string_view name);
 
 }  // namespace depscan

@@ -1,175 +1,208 @@
+// A folder or archive, in which each library is judged in the process of whatever loads it.
 #include <map>
-#include <span>
-#include <unordered_set>
 
 #include "base/containers.hpp"
 #include "base/parallel.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "platforms/platforms.hpp"
 #include "scan/packages.hpp"
 
 namespace depscan {
 namespace {
 
-std::ptrdiff_t error_count(const Scanned& scanned) {
-  return std::ranges::count(scanned.report.findings, Severity::error, &Finding::severity);
+// The first report of a file's outcomes is its own.
+const TargetReport& report_of(const Outcomes& outcomes) {
+  return outcomes.scanned.front().report;
+}
+
+std::ptrdiff_t error_count(const Outcomes& outcomes) {
+  return std::ranges::count(report_of(outcomes).findings, Severity::error, &Finding::severity);
+}
+
+std::vector<const Item*> not_yet_covered(const Inventory& inventory, ItemRole role, const Covered& covered) {
+  std::vector<const Item*> left = inventory.with_role(role);
+  std::erase_if(left, [&](const Item* item) { return covered.contains(item->placement); });
+  return left;
 }
 
 class PackageScan {
  public:
-  PackageScan(const Context& context, const FileViews& views, const Package& package,
-              const Inventory& inventory)
-      : context_(context), views_(views), package_(package), inventory_(inventory) {}
+  PackageScan(const Context& context, const FileViews& views, const Package& package, const Nesting& nesting)
+      : context_(context),
+        views_(views),
+        package_(package),
+        nesting_(nesting),
+        inventory_(context, views.plain(), package.folder) {}
 
-  std::vector<Scanned> run() {
-    scan_each(unjudged(inventory_.programs),
-              [&](const Binary& program) { return scan_member_program(program); });
-    program_count_ = results_.size();
+  Outcomes run() {
+    scan_each(left(ItemRole::program));
+    program_count_ = members_.size();
     // A library that another one needs is judged with that one. What remains after that is cycles and strays.
-    std::unordered_set<std::string> needed;
-    std::vector<const Binary*> libraries = unjudged(inventory_.libraries);
-    for (const Binary* library : libraries)
-      for (const std::string& name : needed_names(*library->reading->image)) needed.insert(text::lower(name));
-    std::erase_if(libraries, [&](const Binary* library) {
-      return needed.contains(text::lower(paths::file_name(library->path))) ||
-             needed.contains(text::lower(library->reading->image->elf.soname));
-    });
-    const auto scan_one = [&](const Binary& library) { return std::vector{scan_library(library)}; };
-    scan_each(libraries, scan_one);
-    scan_each(unjudged(inventory_.libraries), scan_one);
-    scan_each(unjudged(inventory_.broken), [](const Binary& file) {
-      return std::vector{report_defect(file.entry, file.format, *file.reading->defect)};
-    });
-    for (Scanned& model : scan_models(views_.plain(), inventory_, package_.path))
-      if (!judged_.contains(model.judged.front())) results_.push_back(std::move(model));
-    excuse_spare_builds();
-    for (Scanned& scanned : results_) scanned.report.within = package_.path;
-    return std::move(results_);
+    scan_each(needed_by_no_other(left(ItemRole::library)));
+    scan_each(left(ItemRole::library));
+    scan_each(left(ItemRole::broken));
+    scan_spare_builds_again();
+
+    Outcomes all;
+    for (ScannedMember& member : members_) all.add(std::move(member.outcomes));
+    all.add(scan_remainder(context_, views_, inventory_, covered_, package_.within, nesting_));
+    return all;
   }
 
  private:
-  std::vector<const Binary*> unjudged(const std::vector<Binary>& files) const {
-    std::vector<const Binary*> left;
-    for (const Binary& file : files)
-      if (!judged_.contains(file.entry.id)) left.push_back(&file);
-    return left;
+  struct ScannedMember {
+    const Item* item = nullptr;
+    Outcomes outcomes;
+  };
+
+  std::vector<const Item*> left(ItemRole role) const { return not_yet_covered(inventory_, role, covered_); }
+
+  static std::vector<const Item*> needed_by_no_other(std::vector<const Item*> libraries) {
+    std::unordered_set<std::string> needed;
+    for (const Item* library : libraries)
+      for (const std::string& name : needed_names(*library->image)) needed.insert(text::lower(name));
+    std::erase_if(libraries, [&](const Item* library) {
+      return needed.contains(text::lower(paths::file_name(library->path))) ||
+             needed.contains(text::lower(own_name(*library->image)));
+    });
+    return libraries;
   }
 
-  template <class Scan>
-  void scan_each(const std::vector<const Binary*>& files, Scan scan) {
-    std::vector<std::vector<Scanned>> slots(files.size());
-    context_.expect_work(files.size());
-    parallel_for(files.size(), context_.request().jobs, [&](std::size_t index) {
-      slots[index] = scan(*files[index]);
+  void scan_each(const std::vector<const Item*>& items) {
+    std::vector<ScannedMember> fresh(items.size());
+    context_.expect_work(items.size());
+    parallel_for(items.size(), context_.request().jobs, [&](std::size_t index) {
+      fresh[index] = {items[index], scan_member(*items[index], /*is_spare_build=*/false)};
       context_.finish_work();
     });
-    for (std::vector<Scanned>& slot : slots) {
-      for (const Scanned& scanned : slot) judged_.insert(scanned.judged.begin(), scanned.judged.end());
-      append(results_, std::move(slot));
-    }
+    for (const ScannedMember& member : fresh)
+      for (const Scanned& scanned : member.outcomes.scanned)
+        covered_.insert(scanned.covered.begin(), scanned.covered.end());
+    append(members_, std::move(fresh));
   }
 
-  std::vector<Scanned> scan_member_program(const Binary& program) const {
+  Outcomes scan_member(const Item& item, bool is_spare_build) const {
+    const auto defective = [&](const Defect& defect) {
+      return report_defect(context_, views_.plain(), item.entry, item.format, defect, package_.within);
+    };
+    if (item.role == ItemRole::broken) return defective(item.defect);
+    Scenario scenario = context_.scenario_for(views_, package_, item.path, *item.image);
+    scenario.is_spare_build = is_spare_build;
     try {
-      return scan_program(context_, views_, package_, program.path, *program.reading->image);
+      return item.role == ItemRole::program ? scan_program(context_, views_, scenario, nesting_)
+                                            : scan_library(std::move(scenario));
     } catch (const ReadError& error) {
-      return {report_defect(program.entry, program.format, {error.kind(), error.what()})};
+      return defective({error.kind(), error.what()});
     }
   }
 
   // Whether the program, or a library that it loads, has this name that a plug-in lacks.
-  bool supplies(const TargetReport& program, Code code, const std::string& name) const {
-    const bool windows = program.format == Format::pe;
-    const FileSystem& files =
-        views_.as_seen_by(windows ? OperatingSystem::windows : OperatingSystem::gnu_linux);
-    if (windows && files.find(paths::join(paths::parent(program.path), name)).is_file()) return true;
-    return std::ranges::any_of(program.modules, [&](const Module& module) {
-      if (module.status != Status::found) return false;
-      if (code != Code::missing_symbol) return module.name == name;
-      const Image* image = context_.workspace().images.image_at(files, module.path);
-      return image && exports_name(*image, name);
+  bool supplies(const Scanned& program, Code code, const std::string& name) const {
+    const Platform& platform = *platform_for(program.report.format);
+    if (platform.searches_program_folder() &&
+        views_.as_seen_by(platform).find(paths::join(paths::parent(program.path), name)).is_file())
+      return true;
+    if (code == Code::missing_symbol)
+      return std::ranges::any_of(program.images,
+                                 [&](const Image* image) { return exports_name(*image, name); });
+    return std::ranges::any_of(program.report.modules, [&](const Module& module) {
+      return module.status == Status::found && module.name == name;
     });
   }
 
-  // The programs that have something that the plug-in lacks, those with the most first.
-  std::vector<const TargetReport*> likely_hosts(const TargetReport& plug_in) const {
+  int names_supplied(const Scanned& program, const TargetReport& plug_in) const {
     constexpr std::size_t most_names_tried = 8;
-    std::multimap<int, const TargetReport*, std::greater<>> by_score;
-    for (const Scanned& scanned : std::span(results_).first(program_count_)) {
-      const TargetReport& program = scanned.report;
-      if (program.format != plug_in.format || program.architecture != plug_in.architecture ||
-          program.statically_linked)
-        continue;
-      int score = 0;
-      for (const Finding& finding : plug_in.findings) {
-        if (finding.severity != Severity::error) continue;
-        for (std::size_t index = 0; index < std::min(finding.names.size(), most_names_tried); ++index)
-          if (supplies(program, finding.code, finding.names[index])) ++score;
-      }
-      if (score > 0) by_score.emplace(score, &program);
+    int count = 0;
+    for (const Finding& finding : plug_in.findings) {
+      if (finding.severity != Severity::error) continue;
+      for (std::size_t index = 0; index < std::min(finding.names.size(), most_names_tried); ++index)
+        if (supplies(program, finding.code, finding.names[index])) ++count;
     }
-    std::vector<const TargetReport*> hosts;
-    hosts.reserve(by_score.size());
-    for (const auto& [score, program] : by_score) hosts.push_back(program);
+    return count;
+  }
+
+  // The programs that have something that the plug-in lacks, those with the most first.
+  std::multimap<int, std::string, std::greater<>> likely_hosts(const TargetReport& plug_in) const {
+    std::multimap<int, std::string, std::greater<>> hosts;
+    for (const ScannedMember& member : std::span(members_).first(program_count_)) {
+      if (member.outcomes.scanned.empty()) continue;
+      const Scanned& program = member.outcomes.scanned.front();
+      if (program.report.format != plug_in.format || program.report.architecture != plug_in.architecture ||
+          program.report.statically_linked)
+        continue;
+      if (const int score = names_supplied(program, plug_in); score > 0) hosts.emplace(score, program.path);
+    }
     return hosts;
   }
 
   // A library that fails alone may be a plug-in of one of the package's programs.
-  Scanned scan_library(const Binary& library) const {
+  Outcomes scan_library(Scenario scenario) const {
     constexpr int most_hosts_tried = 3;
-    Scenario scenario = context_.scenario_for(views_, package_, library.path, *library.reading->image);
-    Scanned best = scan_binary(scenario);
-    if (!context_.host().empty() || !best.report.fits_system || error_count(best) == 0) return best;
+    Outcomes best = scan_binary(context_, views_, scenario);
+    if (!context_.host().empty() || !report_of(best).fits_system || error_count(best) == 0) return best;
     int tried = 0;
-    for (const TargetReport* host : likely_hosts(best.report)) {
+    for (const auto& [score, program] : likely_hosts(report_of(best))) {
       if (error_count(best) == 0 || tried++ == most_hosts_tried) break;
-      scenario.settings.host = host->path;
-      if (Scanned hosted = scan_binary(scenario); error_count(hosted) < error_count(best))
+      scenario.settings.host = program;
+      if (Outcomes hosted = scan_binary(context_, views_, scenario); error_count(hosted) < error_count(best))
         best = std::move(hosted);
     }
     return best;
   }
 
   // A package that holds builds for several machines is not at fault for those that this one cannot run.
-  void excuse_spare_builds() {
+  void scan_spare_builds_again() {
     std::unordered_set<Format> served;
-    for (const Scanned& scanned : results_)
-      if (scanned.report.fits_system && scanned.report.modules.front().status == Status::found)
-        served.insert(scanned.report.format);
-    for (Scanned& scanned : results_) {
-      if (scanned.report.fits_system || !served.contains(scanned.report.format)) continue;
-      for (Finding& finding : scanned.report.findings) finding.severity = Severity::note;
+    std::vector<ScannedMember*> unfit;
+    for (ScannedMember& member : members_) {
+      if (member.outcomes.scanned.empty()) continue;
+      const TargetReport& report = report_of(member.outcomes);
+      if (!report.fits_system) unfit.push_back(&member);
+      if (report.fits_system && report.modules.front().status == Status::found) served.insert(report.format);
     }
+    std::erase_if(unfit, [&](const ScannedMember* member) { return !served.contains(member->item->format); });
+    parallel_for(unfit.size(), context_.request().jobs, [&](std::size_t index) {
+      unfit[index]->outcomes = scan_member(*unfit[index]->item, /*is_spare_build=*/true);
+    });
   }
 
   const Context& context_;
   const FileViews& views_;
   const Package& package_;
-  const Inventory& inventory_;
-  std::vector<Scanned> results_;
-  std::unordered_set<FileId, FileIdHash> judged_;
-  std::size_t program_count_ = 0;  // their reports come first
+  const Nesting& nesting_;
+  Inventory inventory_;
+  std::vector<ScannedMember> members_;
+  Covered covered_;
+  std::size_t program_count_ = 0;  // they come first among the members
 };
 
 }  // namespace
 
-std::vector<Scanned> scan_package(const Context& context, const FileViews& views, const Package& package,
-                                  const Inventory& inventory) {
-  return PackageScan(context, views, package, inventory).run();
+Outcomes scan_package(const Context& context, const FileViews& views, const Package& package,
+                      const Nesting& nesting) {
+  return PackageScan(context, views, package, nesting).run();
 }
 
-std::vector<Scanned> scan_models(const FileSystem& files, const Inventory& inventory,
-                                 const std::string& within) {
-  std::vector<Scanned> results;
-  for (const Entry& model : inventory.models) {
+Outcomes scan_remainder(const Context& context, const FileViews& views, const Inventory& inventory,
+                        const Covered& covered, const std::string& within, const Nesting& nesting) {
+  const FileSystem& files = views.plain();
+  Outcomes outcomes;
+  for (const Item* model : inventory.with_role(ItemRole::model)) {
     try {
-      results.push_back(scan_model(files, model));
+      outcomes.add(scan_model(context, files, model->entry, within));
     } catch (const ReadError& error) {
-      results.push_back(report_defect(model, Format::onnx, {error.kind(), error.what()}));
+      outcomes.add(
+          report_defect(context, files, model->entry, Format::onnx, {error.kind(), error.what()}, within));
     }
-    results.back().report.within = within;
   }
-  return results;
+  for (const Item* archive : inventory.with_role(ItemRole::archive))
+    outcomes.add(scan_inner_archive(context, views, archive->entry, nesting));
+  for (const Item* item : not_yet_covered(inventory, ItemRole::skipped, covered))
+    outcomes.skipped.push_back({files.native_path(item->path), item->defect.predicate});
+  for (const Item* item : inventory.with_role(ItemRole::unreadable))
+    outcomes.errors.push_back({files.native_path(item->path), item->defect.predicate});
+  return outcomes;
 }
 
 }  // namespace depscan

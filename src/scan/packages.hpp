@@ -1,23 +1,40 @@
 // The scans of things that hold many files. Each throws ReadError when the thing itself is bad.
 #pragma once
 
-#include "scan/file_scan.hpp"
+#include <atomic>
+#include <unordered_set>
+
+#include "files/archive.hpp"
 #include "scan/inventory.hpp"
 
 namespace depscan {
 
-// Programs first; then the libraries that none of them loads; then the models.
-std::vector<Scanned> scan_package(const Context& context, const FileViews& views, const Package& package,
-                                  const Inventory& inventory);
+// How far into archives a scan has gone. One that holds others must not multiply the limits.
+struct Nesting {
+  int depth = 0;
+  std::shared_ptr<std::atomic<std::uint64_t>> unpacked_size;  // of all that lies in the outermost
 
-std::vector<Scanned> scan_zip(const Context& context, const Entry& zip);
+  // One level down. Throws ReadError when that is past the limits.
+  Nesting within(const std::vector<Member>& members) const;
+};
 
-// One report for an ordinary program. For a PyInstaller program, that covers its bundle, and its models
-// follow.
-std::vector<Scanned> scan_program(const Context& context, const FileViews& views, const Package& package,
-                                  const std::string& path, const Image& image);
+using Covered = std::unordered_set<Placement, PlacementHash>;
 
-std::vector<Scanned> scan_models(const FileSystem& files, const Inventory& inventory,
-                                 const std::string& within);
+// package_scan.cpp: programs first; then the libraries that none of them loads; then the rest.
+Outcomes scan_package(const Context& context, const FileViews& views, const Package& package,
+                      const Nesting& nesting);
+// What no loader is simulated for: models, archives, and all that is skipped or unreadable.
+Outcomes scan_remainder(const Context& context, const FileViews& views, const Inventory& inventory,
+                        const Covered& covered, const std::string& within, const Nesting& nesting);
+
+// archive_scan.cpp: a zip that was named, and one that was met in a folder or another archive.
+Outcomes scan_zip(const Context& context, const FileViews& views, const Entry& zip, const Nesting& nesting);
+Outcomes scan_inner_archive(const Context& context, const FileViews& views, const Entry& archive,
+                            const Nesting& nesting);
+
+// program_scan.cpp: one report for an ordinary program. For a PyInstaller program, that covers its bundle,
+// and the bundle's remainder follows.
+Outcomes scan_program(const Context& context, const FileViews& views, const Scenario& scenario,
+                      const Nesting& nesting);
 
 }  // namespace depscan

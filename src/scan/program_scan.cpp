@@ -1,4 +1,4 @@
-#include "base/containers.hpp"
+// A program, and the bundle that it carries if PyInstaller made it.
 #include "base/paths.hpp"
 #include "files/archive_files.hpp"
 #include "files/pyinstaller.hpp"
@@ -7,16 +7,32 @@
 namespace depscan {
 namespace {
 
-std::vector<Scanned> scan_bundle(const Context& context, const FileViews& views, Package bundle,
-                                 const Image& image) {
-  const Inventory inventory = take_inventory(context, views.plain(), bundle.folder);
-  for (const Binary& library : inventory.libraries)
-    if (library.format == image.format && library.reading->image->architecture == image.architecture)
-      bundle.libraries.push_back(library.path);
-  for (const Binary& file : inventory.broken) bundle.libraries.push_back(file.path);
-  std::vector<Scanned> results{scan_binary(context.scenario_for(views, bundle, bundle.path, image))};
-  append(results, scan_models(views.plain(), inventory, bundle.path));
-  return results;
+enum class Remainder { is_ours, is_the_outer_scans };
+
+Outcomes scan_bundle(const Context& context, const FileViews& views, Package bundle, const Scenario& program,
+                     Remainder remainder, const Nesting& nesting) {
+  const Image& image = *program.image;
+  const Inventory inventory(context, views.plain(), bundle.folder);
+  for (const Item* library : inventory.with_role(ItemRole::library))
+    if (library->format == image.format() && library->image->architecture == image.architecture)
+      bundle.libraries.push_back(library->path);
+  for (const Item* file : inventory.with_role(ItemRole::broken)) bundle.libraries.push_back(file->path);
+  Scenario scenario = context.scenario_for(views, bundle, bundle.path, image);
+  scenario.is_spare_build = program.is_spare_build;
+  Outcomes outcomes = scan_binary(context, views, scenario);
+  if (remainder == Remainder::is_the_outer_scans) return outcomes;
+
+  const std::vector<Placement>& loaded = outcomes.scanned.front().covered;
+  const Covered covered(loaded.begin(), loaded.end());
+  for (const ItemRole role : {ItemRole::program, ItemRole::library}) {
+    for (const Item* item : inventory.with_role(role))
+      if (!covered.contains(item->placement))
+        outcomes.skipped.push_back({views.plain().native_path(item->path),
+                                    "is in the bundle, but is nothing that its Python could load"});
+  }
+  outcomes.add(scan_remainder(context, views, inventory, covered,
+                              bundle.within.empty() ? bundle.path : bundle.within, nesting));
+  return outcomes;
 }
 
 // The archive is appended to the program, or lies beside it as NAME.pkg.
@@ -31,32 +47,36 @@ std::optional<PyInstallerArchive> find_archive(const FileSystem& files, const st
 
 }  // namespace
 
-std::vector<Scanned> scan_program(const Context& context, const FileViews& views, const Package& package,
-                                  const std::string& path, const Image& image) {
+Outcomes scan_program(const Context& context, const FileViews& views, const Scenario& scenario,
+                      const Nesting& nesting) {
   const FileSystem& files = views.plain();
-  Bytes bytes = bytes_of(image, files, files.find(path));
+  const std::string& path = scenario.target;
+  const Package& outer = *scenario.package;
+  Bytes bytes = bytes_of(*scenario.image, files, files.find(path));
   std::optional<PyInstallerArchive> archive =
-      is_program(image) ? find_archive(files, path, bytes) : std::nullopt;
-  if (!archive) {
-    std::vector<Scanned> results;
-    results.push_back(scan_binary(context.scenario_for(views, package, path, image)));
-    return results;
-  }
+      is_program(*scenario.image) ? find_archive(files, path, bytes) : std::nullopt;
+  if (!archive) return scan_binary(context, views, scenario);
 
   Package bundle{.kind = PackageKind::pyinstaller_onedir,
                  .path = path,
+                 .within = outer.within,
                  .python = archive->python,
                  .python_library = archive->python_library};
   if (archive->members.empty()) {
     // The name is the file's own claim, and must not send the walk elsewhere on the disk.
-    bundle.folder = paths::parent(files.real_path(path)) + paths::shorten("/" + archive->contents_folder);
-    bundle.folder = paths::shorten(bundle.folder);
-    return scan_bundle(context, views, std::move(bundle), image);
+    bundle.folder =
+        paths::shorten(paths::parent(files.real_path(path)) + paths::shorten("/" + archive->contents_folder));
+    const bool in_outer =
+        outer.kind != PackageKind::none && paths::is_within(bundle.folder, files.real_path(outer.folder));
+    return scan_bundle(context, views, std::move(bundle), scenario,
+                       in_outer ? Remainder::is_the_outer_scans : Remainder::is_ours, nesting);
   }
+  const Nesting deeper = nesting.within(archive->members);
   const ArchiveFiles unpacked(views.unconfined(), path, std::move(bytes), std::move(archive->members));
   bundle.kind = PackageKind::pyinstaller_onefile;
   bundle.folder = unpacked.folder();
-  return scan_bundle(context, FileViews(unpacked, context.linux_root()), std::move(bundle), image);
+  return scan_bundle(context, context.views_of(unpacked), std::move(bundle), scenario, Remainder::is_ours,
+                     deeper);
 }
 
 }  // namespace depscan

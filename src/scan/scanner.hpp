@@ -5,7 +5,7 @@
 
 namespace depscan {
 
-// `scan` over any file system. A program that is about to exit can keep the context, and spare itself the
+// `scan` from any machine. A program that is about to exit can keep the context, and spare itself the
 // unmapping.
 Result scan_with(const Context& context);
 

@@ -1,67 +1,64 @@
 #include "simulation/simulation.hpp"
 
+#include "base/containers.hpp"
 #include "base/paths.hpp"
-#include "base/text.hpp"
-#include "loader/linux/elf_loader.hpp"
-#include "loader/windows/windows_loader.hpp"
-#include "simulation/runtime_loads.hpp"
 
 namespace depscan {
 namespace {
 
-std::unique_ptr<Loader> make_loader(const Scenario& scenario) {
-  Host host = choose_host(scenario);
-  if (scenario.system.is_windows()) return std::make_unique<WindowsLoader>(scenario, std::move(host));
-  const LinuxSystem& system = linux_system_for(scenario, main_image(scenario, host));
-  const auto make = system.libc == LoaderKind::musl ? make_musl_loader : make_glibc_loader;
-  return make(scenario, std::move(host), system);
+Process started(Launch launch, const Start& start) {
+  Process process(std::move(launch));
+  process.apply(start);
+  return process;
 }
 
-Opening by_path(const std::string& path, Importance importance, SearchMode search) {
-  return {.opener = target_id,
-          .name = std::string(paths::file_name(path)),
-          .folder = paths::parent(path),
-          .pass = {Phase::runtime, importance},
-          .search = search};
-}
+Process load_target(const Scenario& scenario, const Host& host, const StartedHosts& hosts) {
+  const std::string& program = host.setup.program;
+  Launch launch{scenario.system, scenario.settings, host.setup,
+                program.empty() ? scenario.image : scenario.system.image_at(program)};
+  if (is_program(*scenario.image)) return started(std::move(launch), {scenario.target, Start::Role::target});
 
-bool is_python_extension(const std::string& path) {
-  return text::matches_any_pattern("*.pyd *.cpython-*.so *.abi3.so", text::lower(path));
-}
-
-// The bootloader loads Python, and Python imports the extensions. Libraries that none of them needs are
-// there for some ctypes call that may never be made, so their faults matter less.
-void load_pyinstaller_bundle(const Scenario& scenario, Loader& loader, RuntimeLoads& runtime_loads) {
-  const Package& package = *scenario.package;
-  Opening python =
-      by_path(paths::join(package.folder, package.python_library), Importance::required, SearchMode::altered);
-  python.global = true;
-  loader.open(python);
-  const SearchMode search = package.python < Version{3, 8} ? SearchMode::altered : SearchMode::default_dirs;
-  for (const std::string& path : package.libraries)
-    if (is_python_extension(path)) loader.open(by_path(path, Importance::required, search));
-  runtime_loads.open_known();
-
-  std::unordered_set<const Image*> loaded;
-  for (const LoadedModule& module : loader.graph().modules) loaded.insert(module.image);
-  for (const std::string& path : package.libraries)
-    if (!loaded.contains(scenario.image_at(path))) loader.open(by_path(path, Importance::expected, search));
+  Process process = program.empty() ? started(std::move(launch), {scenario.target, Start::Role::stand_in})
+                                    : Process(hosts.get(launch));
+  process.apply(Open{.opener = process.graph().program,
+                     .name = std::string(paths::file_name(scenario.target)),
+                     .folder = paths::parent(scenario.target),
+                     .pass = {.phase = Phase::load},
+                     .on_failure = OnFailure::carry_on,
+                     .is_target = true,
+                     .search = host.manners.search});
+  return process;
 }
 
 }  // namespace
 
-std::unique_ptr<Loader> simulate(const Scenario& scenario) {
-  std::unique_ptr<Loader> loader = make_loader(scenario);
-  loader->start();
-  if (loader->graph()[target_id].status != Status::found || is_statically_linked(*scenario.image))
-    return loader;
+const Process& StartedHosts::get(const Launch& launch) const {
+  return processes_.get(launch.host, [&] {
+    return started(launch, {launch.host.program, Start::Role::host});
+  });
+}
 
-  RuntimeLoads runtime_loads(scenario, *loader);
-  if (scenario.package->is_pyinstaller()) load_pyinstaller_bundle(scenario, *loader, runtime_loads);
-  runtime_loads.open_required();
-  runtime_loads.open_known();
-  if (!scenario.package->is_pyinstaller()) runtime_loads.open_guesses();
-  return loader;
+std::vector<std::string> Simulation::assumptions(const Scenario& scenario) const {
+  std::vector<std::string> all{host.assumption};
+  append(all, process.graph().assumptions);
+  all.emplace_back(runtimes::dotnet(scenario));
+  std::erase(all, "");
+  return all;
+}
+
+Simulation simulate(const Scenario& scenario, const StartedHosts& hosts) {
+  Host host = choose_host(scenario);
+  Process process = load_target(scenario, host, hosts);
+  const LoadGraph& graph = process.graph();
+  if (graph[graph.target].status == Status::found && !is_statically_linked(*scenario.image)) {
+    // From the most certain to the least, so that each library is first met where it matters most.
+    Events events(scenario, process);
+    if (host.run) host.run(events);
+    runtimes::required_names(host, events);
+    events.follow_openers();
+    if (!host.run) runtimes::guesses(host, events);
+  }
+  return {std::move(host), std::move(process)};
 }
 
 }  // namespace depscan

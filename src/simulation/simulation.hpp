@@ -1,11 +1,32 @@
+// One whole process: the host starts, the target loads, and then all that the runtimes say is opened.
 #pragma once
 
-#include "loader/loader.hpp"
+#include "runtimes/runtimes.hpp"
 
 namespace depscan {
 
-// Runs the right loader over the scenario, then everything that the loaded code is known to open by name.
-// The scenario must outlive the result.
-std::unique_ptr<Loader> simulate(const Scenario& scenario);
+struct Simulation {
+  Host host;
+  Process process;
+
+  // What was taken for granted, the host first.
+  std::vector<std::string> assumptions(const Scenario& scenario) const;
+};
+
+// Hosts that have started, to be copied for each of their plug-ins. For scenarios that have one machine and
+// one set of options.
+class StartedHosts {
+ public:
+  const Process& get(const Launch& launch) const;
+
+ private:
+  struct ByProgram {
+    std::size_t operator()(const HostSetup& setup) const { return std::hash<std::string>()(setup.program); }
+  };
+
+  OnceMap<HostSetup, Process, ByProgram> processes_;
+};
+
+Simulation simulate(const Scenario& scenario, const StartedHosts& hosts = {});
 
 }  // namespace depscan

@@ -1,9 +1,10 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
-from support import pe
+from support import packages, pe
 from support.depscan import run, scan
 from support.tools import FIXTURES, write
 
@@ -37,6 +38,33 @@ def test_ignored_findings_stay_in_the_json_marked(here):
     report = scan(library, "--ignore", "al*")
     assert report.exit_code == 1 and [finding["ignored"] for finding in report.findings] == [True, False]
     assert scan(library, "--ignore", "al*", "--ignore", "bet?.dll").document["ok"]
+
+
+def test_a_pattern_that_matches_nothing_is_named(here):
+    done = run("--json", needing(here, "a.dll"), "--ignore", "a*", "--ignore", "typo*")
+    assert (done.returncode, done.stderr) == (0, "depscan: --ignore 'typo*' matched nothing\n")
+    assert json.loads(done.stdout)["unmatched_ignores"] == ["typo*"]
+
+
+def test_a_stored_baseline_of_a_folder_matches_by_path(here):
+    stored = FIXTURES / "baseline-v1.json"
+    needing(here / "app/gpu", "cudart64_90.dll", "nppc64_90.dll")
+    needing(here / "app/cpu")
+    packages.zip_of(
+        here / "app/pkg-2.0-py3-none-any.whl", {"pkg/lib.dll": needing(here / "parts", "gone.dll")}
+    )
+    assert run(here / "app", "--baseline", stored).returncode == 0
+    needing(here / "app/cpu", "cudart64_90.dll")
+    assert run(here / "app", "--baseline", stored).returncode == 1
+
+
+def test_a_stored_config_file_opens(here):
+    pe.build(here / "third party/a.dll", exports=["a"])
+    config = shutil.copy(FIXTURES / "config-v1.toml", here)
+    done = run(needing(here / "app", "a.dll", "b.dll", "c.dll"), "--config", Path(config))
+    assert done.returncode == 0 and [
+        each["ignored"] for each in json.loads(done.stdout)["targets"][0]["findings"]
+    ] == [True, True]
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)

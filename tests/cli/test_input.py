@@ -55,24 +55,70 @@ def test_a_fifo_device_or_broken_link_does_not_block(here):
     )
 
 
-@pytest.mark.whole
-def test_no_permission():
-    # Root may read anything, so depscan runs as nobody, from a folder that nobody can reach.
+@pytest.fixture
+def open_folder():
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        folder.chmod(0o755)
-        program = shutil.copy(depscan.BUILD / "static/depscan", folder)
-        elf.library(folder / "liba.so").chmod(0)
-        user = 65534 if os.geteuid() == 0 else None
-        done = subprocess.run([program, folder / "liba.so"], user=user, capture_output=True, text=True)
-        assert done.returncode == 2 and "Permission denied" in done.stderr
-        done = subprocess.run(
-            [program, elf.library(folder / "libb.so", needs=["liba.so"], runpath="$ORIGIN")],
-            user=user,
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 1 and "chmod a+r" in done.stdout
+        Path(name).chmod(0o755)
+        yield Path(name)
+
+
+def run_unprivileged(folder, *arguments):
+    """Root may read anything, so depscan runs as nobody, from a folder that nobody can reach."""
+    program = shutil.copy(depscan.BUILD / "static/depscan", folder)
+    user = 65534 if os.geteuid() == 0 else None
+    return subprocess.run([program, *arguments], user=user, capture_output=True, text=True)
+
+
+@pytest.mark.whole
+def test_no_permission(open_folder):
+    elf.library(open_folder / "liba.so").chmod(0)
+    done = run_unprivileged(open_folder, open_folder / "liba.so")
+    assert done.returncode == 2 and "Permission denied" in done.stderr
+    done = run_unprivileged(
+        open_folder, elf.library(open_folder / "libb.so", needs=["liba.so"], runpath="$ORIGIN")
+    )
+    assert done.returncode == 1 and "chmod a+r" in done.stdout
+
+
+@pytest.mark.whole
+@pytest.mark.parametrize("closed, mode", [("sub", 0), ("sub", 0o444), ("sub/tool", 0), ("sub/tool", 0o111)])
+def test_an_unreadable_part_of_a_folder_is_exit_code_2(open_folder, closed, mode):
+    for name in ["good", "sub/tool"]:
+        elf.program(open_folder / "app" / name)
+    (open_folder / "app" / closed).chmod(mode)
+    done = run_unprivileged(open_folder, open_folder / "app")
+    assert done.returncode == 2 and "good will load: 1 path not read" in done.stdout
+    assert f"app/{closed}" in done.stderr and "Permission denied" in done.stderr
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize(
+    "option",
+    [
+        "root",
+        "host",
+        "config",
+        "baseline",
+        "cwd",
+        "path",
+        "preload",
+        "dll-dir",
+        "look-in",
+        "require",
+        "output",
+    ],
+)
+def test_an_empty_value_is_wrong_usage(here, option):
+    sound = pe.build(here / "a.dll")
+    for spelling in [[f"--{option}", ""], [f"--{option}="]]:
+        assert f"--{option}: the value is empty" in refusal(*spelling, sound, sound)
+
+
+def test_options_count_in_their_order(here):
+    sound = pe.build(here / "a.dll")
+    assert run("--format", "list", "--json", sound).stdout.startswith("{")
+    assert run("--json", sound, "--format=list").stdout == f"{sound}\n"
+    assert run("-q", "--quiet=false", sound).stdout == "" != run("--quiet=false", sound).stdout
 
 
 @pytest.mark.portable
@@ -136,9 +182,8 @@ def test_help_and_version():
 
 
 @pytest.mark.whole
+@pytest.mark.lief
 def test_both_readers_give_the_same_report():
-    if "lief" not in run("--version").stdout:
-        pytest.skip("this build has no LIEF")
     assert (
         run("--json", "--reader", "lief", "/usr/bin/ffmpeg").stdout == run("--json", "/usr/bin/ffmpeg").stdout
     )

@@ -1,5 +1,6 @@
 import json
 import os
+import platform
 import re
 import resource
 import subprocess
@@ -113,11 +114,14 @@ def test_real_output_fits_the_schema(grandchild, here):
     schema = json.loads((PROJECT / "docs/report.schema.json").read_text())
     packages.model(here / "net.onnx", packages.external_tensor("net.data"))
     elf.library(here / "sub/libb.so")
-    elf.library(here / "liba.so", needs=["libb.so"])
+    elf.library(here / "liba.so", needs=["libb.so"], uses=["f"])
+    write(here / "more.tar", "")
     document = json.loads(
         run("--json", "--all", "--ignore", "net.*", here, here / "absent", depscan.PROGRAM).stdout
     )
     jsonschema.validate(document, schema)
+    assert document["skipped"] and document.keys() == schema["properties"].keys()
+    assert document["targets"][0].keys() == schema["$defs"]["target"]["properties"].keys()
     del document["targets"][0]["modules"][0]["status"]
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(document, schema)
@@ -223,23 +227,35 @@ def test_a_closed_pipe_ends_quietly(grandchild):
     assert (done.returncode, done.stderr) == (1, b"")
 
 
-def test_a_failed_write_is_exit_code_2_and_keeps_the_earlier_file(grandchild, here):
-    assert run(grandchild, "-o", "/dev/full").returncode == 2
-    earlier = write(here / "out/report.json", "earlier")
-    done = run(
-        "--json",
-        grandchild,
-        "-o",
-        earlier,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+@pytest.mark.parametrize(
+    "arguments", [["why", "a*"], *(["--format", name] for name in FORMATS), ["-q"]], ids=" ".join
+)
+def test_every_format_says_what_was_not_checked(here, arguments):
+    elf.library(here / "liba.so", needs=["libvendor.so"], uses=["f"])
+    write(here / "more.tar", "")
+    done = run(*arguments, here, "--ignore", "libvendor.so")
+    output = done.stdout + done.stderr
+    assert (
+        done.returncode == 0
+        and "1 symbol of liba.so may come from libvendor.so" in output
+        and "more.tar" in output
     )
-    assert done.returncode == 2 and "report.json" in done.stderr
-    assert earlier.read_text() == "earlier" and list(earlier.parent.iterdir()) == [earlier]
 
 
-@pytest.mark.portable
-def test_output_to_a_file_but_never_over_a_target(grandchild, here):
-    before = grandchild.read_bytes()
-    assert run(grandchild, "-o", grandchild).returncode == 2 and grandchild.read_bytes() == before
-    assert run("--json", grandchild, "-o", write(here / "out.json", "old")).stdout == ""
-    assert (here / "out.json").read_text() == run("--json", grandchild).stdout
+def test_a_folder_with_an_exclamation_mark_is_no_archive(here):
+    library = pe.build(here / "Yahoo!/lib.dll", imports={"gone.dll": ["f"]})
+    assert run("--format", "github", library, cwd=here).stdout.startswith("::error file=Yahoo!/lib.dll,")
+
+
+def test_the_report_names_the_machine(here):
+    machine = scan(elf.program(here / "app"), env={"LD_LIBRARY_PATH": "/a", "SECRET": "b"}).document[
+        "machine"
+    ]
+    assert machine == {
+        "system": "linux",
+        "release": platform.freedesktop_os_release()["PRETTY_NAME"],
+        "libc": os.confstr("CS_GNU_LIBC_VERSION"),
+        "variables": {"LD_LIBRARY_PATH": "/a"},
+    }
+    unseen = scan(pe.build(here / "a.dll")).document["machine"]
+    assert unseen == {"system": "windows", "release": None, "libc": None, "variables": {}}

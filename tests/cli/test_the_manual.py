@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from support import depscan
-from support.tools import PROJECT
+from support import depscan, pe
+from support.tools import PROJECT, write
 
 pytestmark = pytest.mark.whole
 
@@ -48,6 +48,13 @@ def test_the_jq_lines(demo, here):
     assert recipe("unique[]", here).stdout == "libcodec.so\n"
     assert recipe(".chain", here).stdout.startswith("app > librender.so > libcodec.so\n")
     assert recipe(".verified", here).stdout.startswith(f"export LD_LIBRARY_PATH={demo}/lib")
+
+
+def test_the_step_that_allows_no_gap(here):
+    pe.build(here / "dist/app.exe")
+    assert recipe(".skipped", here).returncode == 0
+    write(here / "dist/more.tar", "")
+    assert recipe(".skipped", here).returncode == 1
 
 
 def test_the_scratch_image(here):

@@ -1,5 +1,6 @@
 #include "drivers.hpp"
 
+#include "files/archive_files.hpp"
 #include "files/pyinstaller.hpp"
 #include "files/zip.hpp"
 #include "image/contents.hpp"
@@ -7,9 +8,9 @@
 #include "image/dlopen_note.hpp"
 #include "image/manifest.hpp"
 #include "image/onnx.hpp"
-#include "loader/linux/ld_cache.hpp"
-#include "loader/windows/api_sets.hpp"
 #include "memory_files.hpp"
+#include "platforms/linux/ld_cache.hpp"
+#include "platforms/windows/api_sets.hpp"
 #include "report/report.hpp"
 #include "scan/scanner.hpp"
 
@@ -35,17 +36,17 @@ std::string binary(std::string_view bytes) {
       demangle(name);
     }
     exports_name(*image, "absent");
-    if (image->exports) image->exports->find({.ordinal = 9});
-    declared_loads(image->elf);
+    satisfies_import(*image, "#9", "");
+    if (const auto* elf = std::get_if<ElfImage>(&image->own)) declared_loads(*elf);
     read_image({.view = ByteView(bytes), .unpacked = true}, Reader::mapped);
   });
 }
 
 void read_members(std::vector<Member> members) {
   for (const Member& member : members) unpack(member, 1 << 20);
-  const MemoryFiles memory(std::move(members));
-  for (const std::string& path : memory.files().expand(memory.files().folder(), "*/*"))
-    memory.files().find(path);
+  const MemoryFiles nothing;
+  const ArchiveFiles files(nothing, "/archive", {}, std::move(members));
+  for (const std::string& path : files.expand(files.folder(), "*/*")) files.find(path);
 }
 
 }  // namespace
@@ -87,20 +88,17 @@ std::string onnx(std::string_view bytes) {
 
 std::string scan(std::string_view bytes) {
   constexpr std::string_view separator = "\n--file--\n";
-  std::vector<Member> members;
+  MemoryFiles files;
+  files.add_folder("/scanned");
   while (!bytes.empty()) {
     const std::string_view file = bytes.substr(0, bytes.find(separator));
-    const std::string_view name = file.substr(0, std::min<std::size_t>(file.find('\n'), 100));
-    members.push_back(
-        MemoryFiles::file(std::string(name), file.substr(std::min(file.size(), name.size() + 1))));
+    const std::string name(file.substr(0, std::min<std::size_t>(file.find('\n'), 100)));
+    files.add_file("/scanned" + paths::shorten("/x/../" + name),
+                   std::string(file.substr(std::min(file.size(), name.size() + 1))));
     bytes.remove_prefix(std::min(bytes.size(), file.size() + separator.size()));
   }
-  const MemoryFiles memory(std::move(members));
-  const Request request{.targets = {memory.files().folder()},
-                        .root = memory.files().folder(),
-                        .clean_environment = true,
-                        .jobs = 1};
-  const Result result = scan_with(Context(request, memory.files()));
+  const Request request{.targets = {"/scanned"}, .root = "/scanned", .ignore = {"*a*"}, .jobs = 1};
+  const Result result = scan_with(Context(request, files.machine()));
   for (const auto format :
        {report::tree, report::list, report::json, report::sarif, report::github, report::dot, report::html})
     format(result, {.all = result.targets.size() % 2 == 0});

@@ -1,44 +1,93 @@
 #pragma once
 
-#include "files/archive_files.hpp"
+#include <map>
+
+#include "base/containers.hpp"
+#include "base/paths.hpp"
+#include "files/links.hpp"
+#include "machine/machine.hpp"
 
 namespace depscan {
 
-// Files that exist only in memory, in the folder "/memory!". Their content must outlive this object.
-class MemoryFiles {
+// A whole disk that exists only in memory. Paths are absolute; adding one makes the folders above it.
+class MemoryFiles final : public FileSystem {
  public:
-  explicit MemoryFiles(std::vector<Member> members)
-      : files_(nothing_, "/memory", {.owner = std::make_shared<int>()}, std::move(members)) {}
+  MemoryFiles() { add_folder("/"); }
 
-  static Member file(std::string name, std::string_view content) {
-    return {.name = std::move(name), .stored = ByteView(content), .size = content.size()};
+  // Its status may be changed, to make it set-id or unreadable, say.
+  FileStatus& add_file(const std::string& path, std::string content) {
+    const std::uint64_t size = content.size();
+    FileStatus& status = add(path, ItemKind::file, std::move(content)).status;
+    status.size = size;
+    return status;
   }
-  static Member link(std::string name, std::string_view target) {
-    Member member = file(std::move(name), target);
-    member.is_link = true;
-    return member;
+  void add_link(const std::string& path, std::string target) { add(path, ItemKind::link, std::move(target)); }
+  void add_hard_link(const std::string& path, const std::string& existing) {
+    nodes_.at(existing).status.hard_linked = true;
+    const Node same = nodes_.at(existing);
+    add(path, ItemKind::file, {}) = same;
+  }
+  void add_folder(const std::string& path) {
+    if (!nodes_.contains(path)) add(path, ItemKind::folder, {});
   }
 
-  const ArchiveFiles& files() const { return files_; }
+  // A Linux machine that has these files, and no variables.
+  Machine machine() const {
+    return {.os = OperatingSystem::gnu_linux, .files = this, .mounts = {{"/", "/"}}, .working_folder = "/"};
+  }
+
+  Entry find(const std::string& path) const override {
+    if (!path.starts_with('/')) return {{}, path};
+    if (const Node* node = follow(path)) return {node->status, path};
+    if (follow_links(*this, path, "/").loops) return {{.kind = EntryKind::link_loop}, path};
+    return {{.kind = link_target(path) ? EntryKind::dangling_link : EntryKind::absent}, path};
+  }
+  std::optional<std::string> link_target(const std::string& path) const override {
+    const Node* node = value_at(nodes_, path);
+    return node && node->kind == ItemKind::link ? std::optional(*node->content) : std::nullopt;
+  }
+  const std::vector<FolderItem>& list(const std::string& folder) const override {
+    return find(folder).is_folder() ? follow(folder)->items : no_items();
+  }
+  Bytes read(const Entry& file) const override {
+    require_file(file);
+    const std::shared_ptr<const std::string>& content = follow(file.path)->content;
+    return {.view = ByteView(*content), .owner = content};
+  }
+  std::string read_start(const Entry& file, std::size_t most) const override {
+    return std::string(read(file).view.text().substr(0, most));
+  }
 
  private:
-  class NoFiles final : public FileSystem {
-    Entry find(const std::string& path) const override { return {{}, path}; }
-    std::optional<std::string> link_target(const std::string& /*path*/) const override {
-      return std::nullopt;
-    }
-    const std::vector<FolderItem>& list(const std::string& /*folder*/) const override { return no_items(); }
-    Bytes read(const Entry& file) const override {
-      require_file(file);
-      return {};
-    }
-    std::string read_start(const Entry& file, std::size_t /*most*/) const override {
-      return std::string(read(file).view.text());
-    }
+  struct Node {
+    ItemKind kind{};
+    FileStatus status;
+    std::shared_ptr<const std::string> content;
+    std::vector<FolderItem> items;
   };
 
-  NoFiles nothing_;
-  ArchiveFiles files_;
+  Node& add(const std::string& path, ItemKind kind, std::string content) {
+    const std::string parent = paths::parent(path);
+    if (parent != path && !nodes_.contains(path)) {
+      add_folder(parent);
+      std::vector<FolderItem>& items = nodes_[parent].items;
+      const std::string name(paths::file_name(path));
+      items.insert(std::ranges::lower_bound(items, name, {}, &FolderItem::name), {name, kind});
+    }
+    const FileStatus status{.kind = kind == ItemKind::folder ? EntryKind::folder : EntryKind::file,
+                            .id = {1, ++last_index_}};
+    return nodes_[path] = {kind, status, std::make_shared<const std::string>(std::move(content))};
+  }
+
+  const Node* follow(const std::string& path) const {
+    const Node* node = value_at(nodes_, path);
+    if (node && node->kind != ItemKind::link) return node;
+    const FollowedPath followed = follow_links(*this, path, "/");
+    return followed.loops || followed.broken ? nullptr : value_at(nodes_, followed.path);
+  }
+
+  std::map<std::string, Node> nodes_;
+  std::uint64_t last_index_ = 0;
 };
 
 }  // namespace depscan

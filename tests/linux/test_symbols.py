@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from oracle.linux import agree
+from oracle.linux import agree, run_for_real
 from support import elf
 from support.depscan import advice, scan, verified_fix
 from support.tools import link
@@ -170,3 +170,34 @@ def test_a_list_of_missing_symbols_names_or_counts_each(here, count, words):
     library = elf.library(here / "liba.so", uses=[f"s{number}" for number in range(count)])
     message = scan(library).only("missing-symbol")["message"]
     assert f"needs {words}, which" in re.sub(r"s\d", "s#", message)  # the linker picks their order
+
+
+@pytest.mark.parametrize("libc", ["glibc", "musl"])
+@pytest.mark.parametrize("first_fails", [False, True])
+def test_a_failed_dlopen_is_rolled_back(here, libc, first_fails):
+    # ONNX Runtime opens the two in this order, and only the first can find the helper.
+    elf.library(here / "private/libhelper.so")
+    first = elf.library(
+        here / "libonnxruntime_providers_shared.so",
+        needs=["libhelper.so", *["libabsent.so"] * first_fails],
+        runpath="$ORIGIN/private",
+    )
+    second = elf.library(here / "libonnxruntime_providers_cuda.so", needs=["libhelper.so"])
+    host = elf.program(here / "app", libc=libc)
+    assert ("libhelper.so" in run_for_real(host, f"?{first}", second).stderr) == first_fails
+    report = scan("--host", host, elf.library(here / "libonnxruntime.so.1"))
+    assert any("libhelper.so" in finding["names"] for finding in report.findings) == first_fails
+
+
+def test_a_function_lost_beside_an_ignored_driver(here):
+    elf.library(here / "app/libown.so")
+    program = elf.program(
+        here / "app/app", needs=["libown.so", "libcuda.so.1"], uses=["lost", "cuInit"], runpath="$ORIGIN"
+    )
+    elf.library(here / "far/away/driver/libcuda.so.1", defines=["cuInit"])
+    assert (
+        "undefined symbol: lost"
+        in run_for_real(program, env={"LD_LIBRARY_PATH": str(here / "far/away/driver")}).stderr
+    )
+    report = scan(program, "--ignore", "libcuda.so*")
+    assert [finding["names"] for finding in report.findings if not finding["ignored"]] == [["lost"]]

@@ -1,3 +1,4 @@
+import random
 import resource
 import struct
 import zipfile
@@ -138,3 +139,93 @@ def test_memory_does_not_grow_with_the_sum_of_the_members(here):
         )
         == 12
     )
+
+
+def directory_entry(archive, name):
+    """Where the member's header in the central directory starts."""
+    return archive.read_bytes().rindex(name.encode()) - 46
+
+
+@pytest.mark.portable
+def test_a_wheel_inside_a_zip_is_judged(here):
+    wheel = packages.zip_of(
+        here / "a-1-py3-none-any.whl", {"a/ext.pyd": pe.build(here / "ext.pyd", imports={"gone.dll": ["f"]})}
+    )
+    archive = packages.zip_of(
+        here / "dist/all.zip", {"good.exe": pe.build(here / "good.exe"), f"wheels/{wheel.name}": wheel}
+    )
+    report = scan(archive)
+    assert report.only("missing-library", "not-bundled")
+    assert report.targets[1]["path"] == f"{archive}!/wheels/{wheel.name}!/a/ext.pyd"
+    assert run("--format", "github", archive, cwd=here).stdout.startswith("::error file=dist/all.zip,")
+
+
+def test_archives_nest_only_so_deep(here):
+    good = pe.build(here / "good.exe")
+    archive = packages.zip_of(here / "0.zip", {"good.exe": good})
+    for depth in [1, 2, 3]:
+        assert len(scan(archive).sound().targets) == depth
+        archive = packages.zip_of(here / f"{depth}.zip", {"good.exe": good, archive.name: archive})
+    assert scan(archive).sound().skipped == {
+        f"{archive}!/2.zip!/1.zip!/0.zip": "is past the limit for archives: it lies within 3 other archives"
+    }
+
+
+@pytest.mark.parametrize("method, words", [(9, "Deflate64"), (12, "bzip2"), (14, "LZMA")])
+def test_a_member_that_cannot_be_unpacked_is_named(here, method, words):
+    members = {
+        "good.exe": pe.build(here / "good.exe", imports={"dep.dll": ["f"]}),
+        "tool": elf.program(here / "tool"),
+        "dep.dll": pe.build(here / "dep.dll", exports=["f"]),
+    }
+    archive = packages.zip_of(here / "dist/a.zip", members)
+    patch(archive, directory_entry(archive, "tool") + 10, struct.pack("<H", method))
+    assert words in scan(archive).sound().skipped[f"{archive}!/tool"]
+    patch(archive, directory_entry(archive, "dep.dll") + 10, struct.pack("<H", method))
+    report = scan(archive)
+    (error,) = report.document["errors"]
+    assert (report.exit_code, report.findings, error["path"]) == (
+        2,
+        [],
+        f"{archive}!/dep.dll",
+    ) and words in error["message"]
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+@pytest.mark.parametrize("last, exit_code", [("sound.dll", 0), ("broken.dll", 1)])
+def test_of_two_members_with_one_name_the_last_counts(here, last, exit_code):
+    builds = [pe.build(here / "sound.dll"), pe.build(here / "broken.dll", imports={"gone.dll": ["f"]})]
+    with zipfile.ZipFile(here / "a.zip", "w") as archive:
+        for build in sorted(builds, key=lambda path: path.name == last):
+            archive.write(build, "lib.dll")
+    with zipfile.ZipFile(here / "a.zip") as archive:
+        assert archive.read("lib.dll") == (here / last).read_bytes()
+    assert scan(here / "a.zip").exit_code == exit_code
+
+
+@pytest.mark.parametrize("compression", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+@pytest.mark.parametrize("name", ["lib.dll", "tool"])
+def test_a_bad_checksum_is_a_finding(here, compression, name):
+    archive = packages.zip_of(here / "a.zip", {name: pe.build(here / "a.dll")}, compression)
+    scan(archive).sound()
+    patch(archive, directory_entry(archive, name) + 16, b"oops")
+    assert "CRC" in scan(archive).only("unusable-library")["message"]
+
+
+def test_the_limit_on_expansion_is_for_each_member(here):
+    good = pe.build(here / "good.exe")
+    padding = {f"zeros{number}.txt": bytes(100 << 20) for number in range(3)}
+    scan(packages.zip_of(here / "padded.zip", {"good.exe": good, **padding})).sound()
+
+    hidden = packages.zip_of(
+        here / "hidden.zip", {"noise": random.randbytes(2 << 20), "bomb": bytes(1 << 20)}
+    )
+    done = run(patch(hidden, directory_entry(hidden, "bomb") + 24, struct.pack("<I", 300 << 20)))
+    assert done.returncode == 2 and "bomb unpacks to more than 200 times its size" in done.stderr
+
+
+def test_members_that_share_their_bytes_are_refused(here):
+    archive = packages.zip_of(here / "a.zip", {"first": random.randbytes(4096), "other": ""})
+    entry = archive.read_bytes()[directory_entry(archive, "first") :][:46]
+    done = run(patch(archive, directory_entry(archive, "other"), entry))
+    assert done.returncode == 2 and "overlap" in done.stderr

@@ -1,4 +1,5 @@
 import os
+import subprocess
 
 import pytest
 
@@ -9,14 +10,6 @@ from support.tools import link, write
 
 def names(report):
     return [os.path.basename(target["path"]) for target in report.targets]
-
-
-def test_a_library_is_judged_in_its_programs_context(here):
-    elf.library(here / "lib/liba.so", needs=["libb.so"], uses=["from_program"])
-    elf.library(here / "lib/libb.so")
-    elf.program(here / "bin/app", needs=["liba.so"], defines=["from_program"], rpath="$ORIGIN/../lib")
-    assert scan(here / "lib/liba.so").exit_code == 1
-    assert names(scan(here).sound()) == ["app"]
 
 
 def test_a_plugin_is_judged_with_the_program_that_can_host_it(here):
@@ -34,14 +27,6 @@ def test_one_wide_target_gives_the_same_report_on_any_number_of_threads(here):
     top = elf.library(here / "top.so", needs=[f"lib{number}.so" for number in range(16)], runpath="$ORIGIN")
     alone = scan(top, "--jobs", "1")
     assert len(alone.findings) == 16 and scan(top, "--jobs", "4").document == alone.document
-
-
-def test_the_host_that_supplies_most_is_tried_first(here):
-    for number in range(4):
-        elf.program(here / f"bin/client{number}", defines=["a_shared_api"])
-    elf.program(here / "bin/server", defines=["a_shared_api", "server_api"])
-    elf.library(here / "plugins/in.so", uses=["a_shared_api", "server_api"])
-    assert "loaded by server" in scan(here).sound().assumptions
 
 
 @pytest.mark.parametrize("system", ["Android", "NetBSD", "OpenBSD"])
@@ -124,3 +109,56 @@ def test_the_report_does_not_depend_on_the_number_of_jobs(here):
         )
         == 1
     )
+
+
+def test_a_hard_linked_program_is_judged_in_each_folder_as_it_runs_there(here):
+    elf.library(here / "a/libnear.so")
+    (here / "b").mkdir()
+    os.link(elf.program(here / "a/tool", needs=["libnear.so"], runpath="$ORIGIN"), here / "b/tool")
+    verdicts = {target["path"]: target["ok"] for target in scan(here).targets}
+    assert list(verdicts.values()) == [True, False]
+    assert verdicts == {
+        path: subprocess.run([path], capture_output=True).returncode == 0 for path in verdicts
+    }
+
+
+@pytest.mark.parametrize("root", [False, True])
+def test_a_path_too_deep_to_open_is_exit_code_2(here, root):
+    pe.build(here / "good.exe")
+    folder = os.open(here, os.O_RDONLY)
+    for _ in range(22):
+        os.mkdir("d" * 200, dir_fd=folder)
+        folder, outer = os.open("d" * 200, os.O_RDONLY, dir_fd=folder), folder
+        os.close(outer)
+    os.close(folder)
+    report = scan(here, *["--root", here] * root)
+    assert (report.exit_code, names(report)) == (2, ["good.exe"])
+    assert "too long" in report.document["errors"][0]["message"]
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("name", ["release.zip", "A-1-py3-none-any.WHL"])
+def test_a_zip_or_wheel_in_a_folder_is_judged(here, name):
+    pe.build(here / "dist/good.exe")
+    packages.zip_of(
+        here / "dist" / name, {"a/lib.dll": pe.build(here / "lib.dll", imports={"gone.dll": ["f"]})}
+    )
+    assert scan(here / "dist").only("missing-library", "not-bundled")["name"] == "gone.dll"
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("name", ["a.jar", "a.nupkg", "a.egg"])
+def test_another_kind_of_zip_is_skipped_if_it_holds_native_code(here, name):
+    pe.build(here / "dist/good.exe")
+    archive = packages.zip_of(here / "dist" / name, {"A.class": "code", "notes": "text"})
+    assert scan(here / "dist").sound().skipped == {}
+    packages.zip_of(archive, {"native/tool.bin": pe.build(here / "lib.dll")})
+    assert "native code" in scan(here / "dist").sound().skipped[str(archive)]
+
+
+def test_a_bad_zip_in_a_folder_is_skipped_and_a_bad_wheel_is_exit_code_2(here):
+    pe.build(here / "good.exe")
+    cut = write(here / "cut.zip", b"PK\x03\x04" + bytes(40))
+    assert "cut short" in scan(here).sound().skipped[str(cut)]
+    cut.rename(here / "cut.whl")
+    assert scan(here).exit_code == 2

@@ -109,3 +109,19 @@ def test_bad_models_get_a_clear_refusal(here):
     ]:
         done = run(path)
         assert done.returncode == 2 and path.name in done.stderr and words in done.stderr
+
+
+@pytest.mark.parametrize("depth, exit_code", [(100, 1), (101, 2)])
+def test_subgraphs_nest_a_hundred_deep(here, depth, exit_code):
+    innermost = nested([7] + [1, 5, 6] * depth + [1, 5, 5], external_tensor("net.data"))
+    assert run(model(here / "net.onnx", extra=innermost)).returncode == exit_code
+
+
+def test_each_data_file_is_excused_by_itself(here):
+    path = model(here / "net.onnx", external_tensor("a.bin"), external_tensor("b.bin"))
+    report = scan(path, "--ignore", "a.bin")
+    assert report.exit_code == 1
+    assert {finding["name"]: finding["ignored"] for finding in report.findings} == {
+        "a.bin": True,
+        "b.bin": False,
+    }

@@ -107,3 +107,16 @@ def test_a_model_in_a_bundle_needs_its_data_there(here):
     model = packages.model(here / "src/a/net.onnx", packages.external_tensor("net.data"))
     scan(windows_onefile(here, {"models/net.onnx": model})).only("missing-data")
     scan(windows_onefile(here, {"models/net.onnx": model, "models/net.data": bytes(16)})).sound()
+
+
+def test_a_program_in_a_bundle_is_said_to_be_skipped(here):
+    program = windows_onefile(here, {"helper.exe": pe.build(here / "src/a/helper.exe")})
+    assert list(scan(program).sound().skipped) == [f"{program}!/helper.exe"]
+
+
+def test_a_required_library_that_the_bundle_only_tries_must_load(here):
+    program = windows_onefile(
+        here, {"dep.dll": pe.build(here / "src/a/dep.dll", imports={"gone.dll": ["f"]})}
+    )
+    scan(program).only("missing-library", severity="warning")
+    assert scan(program, "--require", "dep.dll").exit_code == 1

@@ -49,6 +49,7 @@ class Report:
         self.modules = [module for target in self.targets for module in target["modules"]]
         self.all_findings = [finding for target in self.targets for finding in target["findings"]]
         self.findings = [finding for finding in self.all_findings if finding["severity"] != "note"]
+        self.skipped = {each["path"]: each["reason"] for each in self.document["skipped"]}
         self.assumptions = "; ".join(each for target in self.targets for each in target["assumptions"])
 
     def module(self, name):

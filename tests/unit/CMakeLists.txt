@@ -11,7 +11,7 @@ depscan_configure(unit_tests)
 depscan_unite_by_folder(unit_tests)
 target_include_directories(unit_tests PRIVATE ../fuzz)
 target_compile_definitions(unit_tests PRIVATE SAMPLES="${PROJECT_SOURCE_DIR}/build/samples")
-target_link_libraries(unit_tests PRIVATE depscan_library GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE depscan_library GTest::gtest)
 
-include(GoogleTest)
-gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
+# One process: most tests take less time than starting one, and only this way does a skipped test fail.
+add_test(NAME unit_tests COMMAND unit_tests --gtest_brief=1)

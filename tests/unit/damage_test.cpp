@@ -1,4 +1,5 @@
 // Files that are cut short, or that change under a scan.
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 
@@ -73,12 +74,31 @@ std::string last_error_after(MeddlingFiles::Meddling meddling) {
   const DiskFiles disk;
   const MeddlingFiles files(disk, path, meddling);
   const Request request{.targets = {path}};
-  const Result result = scan_with(Context(request, files));
+  const Result result = scan_with(Context(request, this_machine(files)));
   std::filesystem::remove(path);
   return result.errors.empty() ? "" : result.errors.back().reason;
 }
 
+// In a process of its own, since a handler cannot be taken back.
+TEST(DamageDeathTest, TheLibraryInstallsNoSignalHandlerUnlessAsked) {
+  const auto handler_of_bus_errors = [] {
+    struct sigaction action {};
+    ::sigaction(SIGBUS, nullptr, &action);
+    return action.sa_sigaction;
+  };
+  const auto count_changes = [&] {
+    const auto before = handler_of_bus_errors();
+    const bool scanned = scan({.targets = {SAMPLES "/elf/versions.so"}}).targets.size() == 1;
+    const bool changed_by_scan = handler_of_bus_errors() != before;
+    guard_against_shrinking_files();
+    std::_Exit(scanned && !changed_by_scan && handler_of_bus_errors() != before ? 0 : 1);
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(count_changes(), testing::ExitedWithCode(0), "");
+}
+
 TEST(Damage, AFileThatShrinksIsAnErrorNotASignal) {
+  guard_against_shrinking_files();
   EXPECT_TRUE(last_error_after(MeddlingFiles::Meddling::shrink_once_mapped).starts_with("shrank"));
 }
 

@@ -19,24 +19,28 @@ TEST(ByteView, ChecksBoundsWithoutOverflow) {
 }
 
 TEST(RootedFiles, LinksAndParentsStayInside) {
-  const MemoryFiles memory({MemoryFiles::file("outside", ""), MemoryFiles::file("root/usr/lib/a", ""),
-                            MemoryFiles::link("root/lib", "/usr/lib"),
-                            MemoryFiles::link("root/escape", "../outside"),
-                            MemoryFiles::link("root/loop", "/loop")});
-  const RootedFiles files(memory.files(), "/memory!/root");
-  EXPECT_EQ(files.find("/memory!/root/lib/a").path, "/memory!/root/usr/lib/a");
-  EXPECT_TRUE(files.find("/memory!/root/../../lib/../lib/a").is_file());
-  EXPECT_EQ(files.find("/memory!/root/escape").kind, EntryKind::dangling_link);
-  EXPECT_EQ(files.find("/memory!/root/loop").kind, EntryKind::link_loop);
-  EXPECT_EQ(files.find("/memory!/root/absent/../lib/a").kind, EntryKind::absent);
+  MemoryFiles memory;
+  memory.add_file("/outside", "");
+  memory.add_file("/root/usr/lib/a", "");
+  memory.add_link("/root/lib", "/usr/lib");
+  memory.add_link("/root/escape", "../outside");
+  memory.add_link("/root/loop", "/loop");
+  const RootedFiles files(memory, "/root");
+  EXPECT_EQ(files.find("/root/lib/a").path, "/root/usr/lib/a");
+  EXPECT_TRUE(files.find("/root/../../lib/../lib/a").is_file());
+  EXPECT_EQ(files.find("/root/escape").kind, EntryKind::dangling_link);
+  EXPECT_EQ(files.find("/root/loop").kind, EntryKind::link_loop);
+  EXPECT_EQ(files.find("/root/absent/../lib/a").kind, EntryKind::absent);
 }
 
 TEST(CaseFoldingFiles, FoldersThatDifferOnlyInCaseAreOne) {
-  const MemoryFiles memory({MemoryFiles::file("Lib/A.dll", ""), MemoryFiles::file("lib/b.dll", "")});
-  const CaseFoldingFiles files(memory.files());
-  EXPECT_EQ(files.find("/memory!/lib/a.DLL").path, "/memory!/Lib/A.dll");
-  EXPECT_EQ(files.find("/memory!/LIB/B.dll").path, "/memory!/lib/b.dll");
-  EXPECT_EQ(files.find("/memory!/lib/c.dll").kind, EntryKind::absent);
+  MemoryFiles memory;
+  memory.add_file("/Lib/A.dll", "");
+  memory.add_file("/lib/b.dll", "");
+  const CaseFoldingFiles files(memory);
+  EXPECT_EQ(files.find("/lib/a.DLL").path, "/Lib/A.dll");
+  EXPECT_EQ(files.find("/LIB/B.dll").path, "/lib/b.dll");
+  EXPECT_EQ(files.find("/lib/c.dll").kind, EntryKind::absent);
 }
 
 }  // namespace

@@ -20,13 +20,13 @@ TEST(Image, AnElfLibraryReadsTheSameWithOrWithoutItsBytes) {
   for (const bool unpacked : {false, true}) {
     const auto image = read_sample("elf/versions.so", unpacked);
     EXPECT_EQ(image->bytes.view.empty(), unpacked);
-    EXPECT_EQ(image->elf.soname, "libversions.so.1");
+    EXPECT_EQ(image->elf().soname, "libversions.so.1");
     EXPECT_EQ(needed_names(*image), (std::vector<std::string>{"liba.so.1", "libb.so"}));
-    EXPECT_EQ(image->elf.runpath, "$ORIGIN/../lib:/opt/lib");
-    EXPECT_TRUE(image->symbols->defines(SymbolQuery("old", "V1", VersionRule::glibc)));
-    EXPECT_FALSE(image->symbols->defines(SymbolQuery("fresh", "V1", VersionRule::glibc)));
+    EXPECT_EQ(image->elf().runpath, "$ORIGIN/../lib:/opt/lib");
+    EXPECT_TRUE(image->elf().symbols->defines(SymbolQuery("old", "V1", VersionRule::glibc)));
+    EXPECT_FALSE(image->elf().symbols->defines(SymbolQuery("fresh", "V1", VersionRule::glibc)));
     EXPECT_EQ(library_names_in_strings(*image), std::vector<std::string>{"libguess.so.2"});
-    EXPECT_EQ(declared_loads(image->elf).at(0).names.at(0), "libnoted.so.1");
+    EXPECT_EQ(declared_loads(image->elf()).at(0).names.at(0), "libnoted.so.1");
   }
 }
 
@@ -39,20 +39,20 @@ TEST(Image, EveryClassAndByteOrder) {
     const auto image = read_sample(std::string("elf/") + name);
     EXPECT_EQ(architecture_name(*image), architecture);
     EXPECT_TRUE(exports_name(*image, "one")) << name;
-    EXPECT_EQ(image->symbols->imports().size(), 1) << name;
+    EXPECT_EQ(image->elf().symbols->imports().size(), 1) << name;
   }
 }
 
 TEST(Image, ADll) {
   const auto image = read_sample("pe/rich.dll");
-  EXPECT_EQ(image->pe.file_version.text(), "1.20.3.4");
-  EXPECT_EQ(image->pe.dependent_load_flags, 0x800);
-  EXPECT_EQ(image->pe.manifests.at(0).id, 2);
-  EXPECT_EQ(image->pe.imports.back().dll, "late.dll");
-  EXPECT_TRUE(image->pe.imports.back().delayed);
-  EXPECT_EQ(image->exports->find({.name = "moved"})->forwarder, "other.gamma");
-  EXPECT_TRUE(image->exports->find({.ordinal = 9}));
-  EXPECT_FALSE(image->exports->find({.name = "Alpha"}));
+  EXPECT_EQ(image->pe().file_version.text(), "1.20.3.4");
+  EXPECT_EQ(image->pe().dependent_load_flags, 0x800);
+  EXPECT_EQ(image->pe().manifests.at(0).id, 2);
+  EXPECT_EQ(image->pe().imports.back().dll, "late.dll");
+  EXPECT_TRUE(image->pe().imports.back().delayed);
+  EXPECT_EQ(image->pe().exports->find({.name = "moved"})->forwarder, "other.gamma");
+  EXPECT_TRUE(image->pe().exports->find({.ordinal = 9}));
+  EXPECT_FALSE(image->pe().exports->find({.name = "Alpha"}));
 }
 
 TEST(Demangle, ReadsWhatItSafelyCan) {

@@ -4,8 +4,8 @@
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "diagnose/cuda_releases.hpp"
-#include "loader/linux/hardware.hpp"
-#include "loader/windows/dll_names.hpp"
+#include "platforms/linux/hardware.hpp"
+#include "platforms/windows/dll_names.hpp"
 
 namespace depscan {
 namespace {
@@ -13,6 +13,9 @@ namespace {
 TEST(Text, PatternsTakeDigitsOnlyInTables) {
   EXPECT_TRUE(text::matches_any_pattern("a.dll msvcp#_*.dll", "msvcp140_1.dll"));
   EXPECT_FALSE(text::matches_any_pattern("python#.dll", "python.dll"));
+  EXPECT_TRUE(text::matches_any_pattern("cu^*", "cuInit"));
+  EXPECT_FALSE(text::matches_any_pattern("cu^*", "curl_easy_init"));
+  EXPECT_FALSE(text::matches_glob("^", "A"));
   EXPECT_TRUE(text::matches_glob("#?", "#4"));
   EXPECT_FALSE(text::matches_glob("*a*a*a*a*a*a*a*a*b", std::string(1000, 'a')));
 }

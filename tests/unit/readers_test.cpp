@@ -8,15 +8,15 @@
 namespace depscan {
 namespace {
 
-std::vector<ElfExport> sorted_exports(const Image& image) {
+std::vector<ElfExport> sorted_exports(const ElfImage& image) {
   std::vector<ElfExport> exports = image.symbols->exports();
   std::ranges::sort(exports, {},
                     [](const ElfExport& symbol) { return std::tie(symbol.name, symbol.version_index); });
   return exports;
 }
 
-void expect_same_elf(const Image& mapped, const Image& lief) {
-  EXPECT_TRUE(mapped.elf == lief.elf);
+void expect_same(const ElfImage& mapped, const ElfImage& lief) {
+  EXPECT_TRUE(static_cast<const ElfFacts&>(mapped) == lief);
   EXPECT_TRUE(mapped.symbols->imports() == lief.symbols->imports());
   EXPECT_TRUE(sorted_exports(mapped) == sorted_exports(lief));
   const std::vector<SymbolUse> mapped_uses = mapped.symbols->uses();
@@ -28,8 +28,8 @@ void expect_same_elf(const Image& mapped, const Image& lief) {
         << symbol.name;
 }
 
-void expect_same_pe(const Image& mapped, const Image& lief) {
-  EXPECT_TRUE(mapped.pe == lief.pe);
+void expect_same(const PeImage& mapped, const PeImage& lief) {
+  EXPECT_TRUE(static_cast<const PeFacts&>(mapped) == lief);
   // LIEF keeps one name for each ordinal, so a second name of the same export shows only in the mapped table.
   std::vector<PeExport> exports = mapped.exports->all();
   const std::vector<PeExport> reference = lief.exports->all();
@@ -60,7 +60,7 @@ std::size_t compare_readers(const std::vector<std::string>& paths, std::uint64_t
     EXPECT_EQ(mapped == nullptr, lief == nullptr);
     if (!mapped || !lief) continue;
     EXPECT_TRUE(mapped->architecture == lief->architecture);
-    (mapped->format == Format::elf ? expect_same_elf : expect_same_pe)(*mapped, *lief);
+    std::visit([&]<class Own>(const Own& own) { expect_same(own, std::get<Own>(lief->own)); }, mapped->own);
     ++compared;
   }
   return compared;

@@ -4,7 +4,7 @@ import pytest
 
 from oracle import windows_layouts
 from oracle.windows import agree
-from support import pe
+from support import pe, wine
 from support.depscan import scan
 from support.tools import write
 
@@ -117,3 +117,26 @@ def test_shared_assemblies_come_from_winsxs(here):
 
 def test_wines_own_files_are_sound(wine_prefix):
     assert scan("--root", wine_prefix, wine_prefix / "drive_c/windows/system32").exit_code == 0
+
+
+@pytest.mark.parametrize("first_fails", [False, True])
+def test_a_failed_load_is_rolled_back(here, first_fails):
+    # Wine takes back the DLL that failed. Unlike Windows, it keeps those that were loaded for it.
+    first = pe.build(
+        here / "a/first.dll", exports=["f"], imports={"absent.dll": ["g"]} if first_fails else {}
+    )
+    second = pe.build(here / "b/second.dll", imports={"first.dll": ["f"]})
+    env = {"PROBE_ALTERED": "1", "PROBE_TRY": wine.spelt(first), "PROBE_DLL": wine.spelt(second)}
+    assert wine.run(pe.build(here / "app/app.exe", probe=True), env=env).returncode == (
+        126 if first_fails else 0
+    )
+
+
+def test_a_required_dll_that_is_also_delay_loaded(here):
+    pe.build(here / "dep.dll", exports=["f"], imports={"absent.dll": ["g"]})
+    program = pe.build(here / "app.exe", probe=True, delayed={"dep.dll": ["f"]})
+    assert (wine.run(program).returncode, wine.run(program, env={"PROBE_DLL": "dep.dll"}).returncode) == (
+        0,
+        126,
+    )
+    assert (scan(program).exit_code, scan(program, "--require", "dep.dll").exit_code) == (0, 1)

@@ -1,4 +1,4 @@
-"""Rules that Wine lacks or gets otherwise."""
+"""Rules that Wine lacks or gets otherwise, and that rest on real files' bytes. tests/unit has the rest."""
 
 import pytest
 
@@ -12,21 +12,6 @@ pytestmark = [pytest.mark.documented, pytest.mark.portable]
 @pytest.fixture
 def root(here):
     return pe.windows_root(here / "c")
-
-
-def test_known_dlls_come_from_the_system_and_others_do_not(here, root):
-    for folder in [root / "Windows/System32", here / "app"]:
-        pe.build(folder / "version.dll", exports=["f"])
-    pe.build(here / "app/kernel32.dll", exports=["Sleep"])
-    report = scan(
-        "--root",
-        root,
-        pe.build(here / "app/app.exe", imports={"kernel32.dll": ["Sleep"], "version.dll": ["f"]}),
-    ).sound()
-    assert (
-        report.module("kernel32.dll")["found_by"] == "known-dll"
-        and report.path_of("version.dll") == here / "app/version.dll"
-    )
 
 
 def test_a_32_bit_process_sees_syswow64(here, root):
@@ -71,18 +56,6 @@ def test_dependent_load_flags_hide_a_plugins_own_folder(here, root):
     scan("--root", root, pe.build(here / "in.dll", imports={"dep.dll": ["f"]}, load_flags=0x900)).sound()
 
 
-def test_a_local_folder_redirects_unless_there_is_a_manifest(here, root):
-    for folder in [here, here / "app.exe.local"]:
-        pe.build(folder / "dep.dll", exports=["f"])
-    for xml, source in [(None, "redirection"), (pe.manifest(), "program-folder")]:
-        assert (
-            scan("--root", root, pe.build(here / "app.exe", imports={"dep.dll": ["f"]}, xml=xml)).module(
-                "dep.dll"
-            )["found_by"]
-            == source
-        )
-
-
 def test_an_api_sets_host_depends_on_the_importer(here):
     sets = {"api-ms-test-l1-1-0": {"": "front.dll", "front.dll": "back.dll"}, "ext-ms-none-l1-1-0": {"": ""}}
     root = pe.windows_root(here / "c", api_sets=sets)
@@ -97,34 +70,6 @@ def test_an_api_sets_host_depends_on_the_importer(here):
     assert [module["name"] for module in report.modules] == ["app.exe", "front.dll", "back.dll"]
     scan("--root", root, pe.build(here / "app.exe", imports={"ext-ms-none-l1-1-0.dll": ["f"]})).only(
         "missing-library"
-    )
-
-
-def test_a_loop_of_forwarders_ends(here, root):
-    pe.build(here / "a.dll", exports=["f=b.f"])
-    pe.build(here / "b.dll", exports=["f=a.f"])
-    scan("--root", root, pe.build(here / "app.exe", imports={"a.dll": ["f"]})).only("missing-symbol")
-
-
-def test_a_missing_name_fails_the_load_and_reads_well(here, root):
-    pe.build(here / "dep.dll", exports=["other"])
-    finding = scan(
-        "--root", root, pe.build(here / "in.dll", imports={"dep.dll": ["?run@Session@ort@@QEAAXXZ"]})
-    ).only("missing-symbol")
-    assert "ort::Session::run" in finding["message"] and finding["loader_error"].startswith("error 127")
-
-
-def test_a_missing_delay_load_is_a_warning(here, root):
-    report = scan("--root", root, pe.build(here / "app.exe", delayed={"late.dll": ["f"]}))
-    report.only("missing-library", severity="warning")
-    assert report.module("late.dll")["phase"] == "delay"
-
-
-def test_a_delay_load_has_lost_the_plugins_flags(here, root):
-    pe.build(here / "plug/late.dll", exports=["f"])
-    plugin = pe.build(here / "plug/in.dll", delayed={"late.dll": ["f"]})
-    scan("--root", root, plugin, "--host", pe.build(here / "app/app.exe"), "--search", "default-dirs").only(
-        "missing-library", "not-searched", "warning"
     )
 
 

@@ -8,77 +8,97 @@
 namespace depscan::rules {
 namespace {
 
-std::optional<CudaReleases> releases_wanted(const Diagnosis& diagnosis, const Fault& fault) {
-  if (fault.code != Code::missing_library || !cuda_releases_of(fault.name)) return std::nullopt;
+// The libraries of one major release that the process lacks.
+struct LackedRelease {
+  CudaReleases wanted;
+  // If each has a copy somewhere, the release is right and only the search is wrong.
+  bool has_copies_of_all = true;
+  std::vector<Copy> relatives;
+  std::vector<std::string> installed;  // other releases: those on the search path, or else all
+  std::vector<Evidence> evidence;
+};
+
+using LackedReleases = std::map<std::uint32_t, LackedRelease>;
+
+std::optional<CudaReleases> releases_wanted(const Inquiry& inquiry, const Fault& fault) {
+  if (fault.code != Code::missing_library || is_absent_option(fault) || !cuda_releases_of(fault.name))
+    return std::nullopt;
   std::vector<std::string> names{fault.name};
-  append(names, needed_names(*diagnosis.graph[fault.importer].image));
+  append(names, needed_names(*inquiry.graph[fault.importer].image));
   return cuda_releases_of_all(names);
 }
 
-std::optional<CudaReleases> release_in_folder(const Diagnosis& diagnosis, const Copy& copy) {
+std::optional<CudaReleases> release_in_folder(const Inquiry& inquiry, const Copy& copy) {
   std::vector<std::string> names{copy.link_name()};
   if (!cuda_releases_of(names.front())) return std::nullopt;
   // The runtime and cuBLAS beside it are the best guides to the toolkit that it came from.
-  for (const FolderItem& item : diagnosis.scenario.files().list(copy.place.folder))
+  for (const FolderItem& item : inquiry.system.files().list(copy.place.folder))
     if (text::matches_any_pattern("libcudart.so.#.# libcudart.so.# cudart64_* libcublas.so.# cublas64_*",
                                   text::lower(item.name)))
       names.push_back(item.name);
   return cuda_releases_of_all(names);
 }
 
-// Adds evidence for each other release, and returns those on the search path, or else all.
-std::vector<std::string> installed_releases(const Diagnosis& diagnosis, const Faults& faults,
-                                            const CudaReleases& wanted, Draft& draft) {
-  std::vector<std::string> searched;
+void find_installed(const Inquiry& inquiry, LackedRelease& lacked) {
   std::vector<std::string> all;
-  std::vector<Copy> copies;
-  for (const Fault& fault : faults)
-    append(copies, diagnosis.surroundings.relatives(fault.name, fault.importer, fault.pass.phase));
-  std::stable_partition(copies.begin(), copies.end(), std::mem_fn(&Copy::on_search_path));
-  for (const Copy& copy : copies) {
-    const std::optional<CudaReleases> release = release_in_folder(diagnosis, copy);
-    if (!release || (release->first <= wanted.last && wanted.first <= release->last)) continue;
+  std::stable_partition(lacked.relatives.begin(), lacked.relatives.end(), std::mem_fn(&Copy::on_search_path));
+  for (const Copy& copy : lacked.relatives) {
+    const std::optional<CudaReleases> release = release_in_folder(inquiry, copy);
+    if (!release || release->overlaps(lacked.wanted)) continue;
     if (!contains(all, release->text()))
-      draft.evidence.push_back({diagnosis.scenario.files().find(copy.path).path, release->text()});
+      lacked.evidence.push_back({inquiry.system.files().find(copy.path).path, release->text()});
     add_once(all, release->text());
-    if (copy.on_search_path()) add_once(searched, release->text());
+    if (copy.on_search_path()) add_once(lacked.installed, release->text());
   }
-  return searched.empty() ? all : searched;
+  if (lacked.installed.empty()) lacked.installed = all;
+}
+
+LackedReleases survey_releases(const Inquiry& inquiry) {
+  LackedReleases releases;
+  for (const Fault& fault : inquiry.graph.faults) {
+    const std::optional<CudaReleases> wanted = releases_wanted(inquiry, fault);
+    if (!wanted) continue;
+    LackedRelease& lacked = releases.try_emplace(wanted->last[0], LackedRelease{*wanted}).first->second;
+    lacked.has_copies_of_all = lacked.has_copies_of_all && !inquiry.copies_of(fault).empty();
+    append(lacked.relatives, inquiry.relatives_of(fault));
+  }
+  for (auto& [major, lacked] : releases) find_installed(inquiry, lacked);
+  return releases;
+}
+
+const LackedRelease& lacked_release(const Inquiry& inquiry, const CudaReleases& wanted) {
+  return inquiry.surveys.get<LackedReleases>([&] { return survey_releases(inquiry); }).at(wanted.last[0]);
+}
+
+void describe_cuda_release(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const CudaReleases releases = *releases_wanted(inquiry, group.first());
+  const LackedRelease& lacked = lacked_release(inquiry, releases);
+  const std::string wanted = releases.text();
+  const std::string& importer = inquiry.importer_name(group.first());
+  draft.evidence = lacked.evidence;
+  if (lacked.installed.empty()) {
+    draft.message = text::format("{} was built for {}, whose {} was not found", importer, wanted,
+                                 text::list(draft.names));
+    draft.remedies.push_back({text::format("install the libraries of {}, and put their folder on {}", wanted,
+                                           inquiry.platform.conventions.path_variable)});
+    return;
+  }
+  draft.message = text::format("{} was built for {}, but {} {} installed", importer, wanted,
+                               text::list(lacked.installed), text::is_or_are(lacked.installed.size()));
+  draft.remedies.push_back(
+      {text::format("install {} (toolkits can be installed side by side), or use a build for {}", wanted,
+                    lacked.installed.front())});
 }
 
 }  // namespace
 
-void cuda_release(Diagnosis& diagnosis) {
-  // Where every missing library has a copy somewhere, the release is right and only the search is wrong.
-  std::unordered_set<std::uint32_t> incomplete;
-  for (const Fault& fault : diagnosis.pending)
-    if (const auto wanted = releases_wanted(diagnosis, fault); wanted && diagnosis.copies_of(fault).empty())
-      incomplete.insert(wanted->last[0]);
-
-  for (const Faults& faults : diagnosis.claim([&](const Fault& fault) {
-         const std::optional<CudaReleases> wanted = releases_wanted(diagnosis, fault);
-         return wanted && incomplete.contains(wanted->last[0]) ? std::optional(wanted->last.first(1).text())
-                                                               : std::nullopt;
-       })) {
-    const CudaReleases releases = *releases_wanted(diagnosis, faults.front());
-    const std::string wanted = releases.text();
-    const std::string& importer = diagnosis.importer_name(faults.front());
-    Draft& draft = diagnosis.report(faults, Cause::other_version);
-    const std::vector<std::string> installed = installed_releases(diagnosis, faults, releases, draft);
-    if (installed.empty()) {
-      draft.cause = Cause::redistributable;
-      draft.message = text::format("{} was built for {}, whose {} was not found", importer, wanted,
-                                   text::list(draft.names));
-      draft.remedies.push_back({text::format("install the libraries of {}, and put their folder on {}",
-                                             wanted, diagnosis.scenario.path_variable())});
-    } else {
-      draft.message = text::format("{} was built for {}, but {} {} installed", importer, wanted,
-                                   text::list(installed), installed.size() == 1 ? "is" : "are");
-      draft.remedies.push_back(
-          {text::format("install {} (toolkits can be installed side by side), or use a build for {}", wanted,
-                        installed.front())});
-    }
-  }
+std::optional<Explanation> cuda_release(const Inquiry& inquiry, const Fault& fault) {
+  const std::optional<CudaReleases> wanted = releases_wanted(inquiry, fault);
+  if (!wanted) return std::nullopt;
+  const LackedRelease& lacked = lacked_release(inquiry, *wanted);
+  if (lacked.has_copies_of_all) return std::nullopt;
+  return Explanation{lacked.installed.empty() ? Cause::redistributable : Cause::other_version,
+                     describe_cuda_release, GroupKey{.wanted = wanted->last.first(1)}};
 }
 
 }  // namespace depscan::rules

@@ -3,65 +3,74 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "diagnose/rules/rules.hpp"
-#include "knowledge/runtimes.hpp"
 
 namespace depscan::rules {
 namespace {
 
-// Whether the importer looked in a part of site-packages that its wheel does not fill, as for
-// nvidia/cublas/lib.
-bool expects_another_wheel(const Diagnosis& diagnosis, const Fault& fault) {
-  const Package& package = *diagnosis.scenario.package;
-  if (package.kind != PackageKind::wheel) return false;
-  return std::ranges::any_of(
-      diagnosis.loader.places(fault.importer, fault.pass.phase), [&](const Place& place) {
-        const std::string folder = paths::shorten(place.folder);
-        if (!paths::is_within(folder, package.folder) || folder == package.folder) return false;
-        const std::string_view top = text::split(paths::below(folder, package.folder), "/").front();
-        return !top.ends_with(".libs") &&
-               !diagnosis.scenario.files().find(paths::join(package.folder, top)).is_folder();
-      });
+void describe_absent_option(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const std::string& opener = inquiry.importer_name(group.first());
+  const std::string_view verb = text::is_or_are(draft.names.size());
+  draft.loader_error.clear();
+  draft.message =
+      group.first().need == NeedKind::guess
+          ? text::format("the strings of {} name {}, which {} not found (a guess: it may never open {})",
+                         opener, text::list(draft.names), verb, draft.names.size() == 1 ? "it" : "them")
+          : text::format("{} can open {} at run time, which {} optional and absent", opener,
+                         text::list(draft.names), verb);
 }
 
-void report_mingw_runtime(Diagnosis& diagnosis) {
-  for (const Faults& faults : diagnosis.claim([](const Fault& fault) {
-         const bool mingw = fault.code == Code::missing_library &&
-                            text::matches_any_pattern(knowledge::mingw_runtime, text::lower(fault.name));
-         return mingw ? std::optional<std::string>("mingw") : std::nullopt;
-       })) {
-    Draft& draft = diagnosis.report(faults, Cause::redistributable);
-    draft.message = text::format("{} needs {} from MinGW's runtime, which Windows does not have",
-                                 diagnosis.importer_name(faults.front()), text::list(draft.names));
-    draft.remedies.push_back(
-        {"ship the runtime of the MinGW that built it beside it, or link it with -static"});
+// Whether the importer looked in a part of site-packages that its wheel does not fill, as for
+// nvidia/cublas/lib.
+bool expects_another_wheel(const Inquiry& inquiry, const Fault& fault) {
+  const Package& package = *inquiry.scenario.package;
+  if (package.kind != PackageKind::wheel) return false;
+  for (const Place& place : inquiry.process.places(fault.importer, fault.pass.phase)) {
+    const std::string folder = paths::shorten(place.folder);
+    if (!paths::is_within(folder, package.folder) || folder == package.folder) continue;
+    const std::string_view top = text::split(paths::below(folder, package.folder), "/").front();
+    if (!top.ends_with(".libs") && !inquiry.system.files().find(paths::join(package.folder, top)).is_folder())
+      return true;
   }
+  return false;
+}
+
+void describe_missing_library(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const Fault& fault = group.first();
+  const bool shipped = draft.cause == Cause::not_bundled;
+  draft.message = text::format("{}, which {}", who_needs_what(inquiry, group.faults),
+                               shipped ? "is neither in the package nor on the system" : "was not found");
+  if (group.outlook() == Outlook::may_fail) draft.message += ", unless another wheel brings it";
+  for (const Copy& copy : inquiry.relatives_of(fault))
+    if (text::equal_ignoring_case(copy.name(), fault.name))
+      draft.evidence.push_back({copy.path, "differs in letter case"});
+  draft.remedies.push_back(
+      {shipped
+           ? text::format("add {} to the package", fault.name)
+           : text::format("install the software that provides {}; if it is installed, --look-in DIR finds it",
+                          fault.name)});
 }
 
 }  // namespace
 
-void missing_library(Diagnosis& diagnosis) {
-  report_mingw_runtime(diagnosis);
-  const PackageKind package = diagnosis.scenario.package->kind;
+// A library that its opener can do without is worth a note when it is absent, and no search.
+std::optional<Explanation> absent_option(const Inquiry& /*inquiry*/, const Fault& fault) {
+  if (!is_absent_option(fault)) return std::nullopt;
+  return Explanation{Cause::unknown, describe_absent_option,
+                     GroupKey{.importer = fault.importer, .need = fault.need}};
+}
+
+std::optional<Explanation> missing_library(const Inquiry& inquiry, const Fault& fault) {
+  if (fault.code != Code::missing_library) return std::nullopt;
+  const PackageKind package = inquiry.scenario.package->kind;
   const bool shipped = package != PackageKind::none && package != PackageKind::folder;
-  for (const Fault& fault :
-       diagnosis.claim_each([](const Fault& each) { return each.code == Code::missing_library; })) {
-    Draft& draft = diagnosis.report({fault}, shipped ? Cause::not_bundled : Cause::unknown);
-    draft.message =
-        text::format("{} {} {}, which {}", diagnosis.importer_name(fault), verb_of(fault), fault.name,
-                     shipped ? "is neither in the package nor on the system" : "was not found");
-    for (const Copy& copy : diagnosis.surroundings.relatives(fault.name, fault.importer, fault.pass.phase))
-      if (text::equal_ignoring_case(copy.name(), fault.name))
-        draft.evidence.push_back({copy.path, "differs in letter case"});
-    if (expects_another_wheel(diagnosis, fault)) {
-      draft.severity = Severity::warning;
-      draft.message += ", unless another wheel brings it";
-    }
-    draft.remedies.push_back(
-        {shipped ? text::format("add {} to the package", fault.name)
-                 : text::format(
-                       "install the software that provides {}; if it is installed, --look-in DIR finds it",
-                       fault.name)});
-  }
+  return Explanation{
+      .cause = shipped ? Cause::not_bundled : Cause::unknown,
+      .words = describe_missing_library,
+      .outlook = expects_another_wheel(inquiry, fault) ? Outlook::may_fail : Outlook::as_needed};
+}
+
+void describe_unexplained(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  draft.message = who_needs_what(inquiry, group.faults) + ", which the loader does not accept";
 }
 
 }  // namespace depscan::rules

@@ -1,61 +1,42 @@
 // What is left to say of a symbol that no copy of any library has.
 #include "base/format.hpp"
-#include "diagnose/remedies.hpp"
+#include "base/text.hpp"
 #include "diagnose/rules/rules.hpp"
-#include "diagnose/rules/symbol_words.hpp"
-#include "loader/windows/dll_names.hpp"
 
 namespace depscan::rules {
 namespace {
 
-void describe_lacking_library(const Diagnosis& diagnosis, const Faults& faults, Draft& draft) {
-  const LoadedModule& library = diagnosis.graph[faults.front().module];
-  const std::string& importer = diagnosis.importer_name(faults.front());
-  draft.message = text::format("{} needs {}, which {} does not export{}", importer, what_is_lacking(faults),
-                               library.name, when_it_fails(diagnosis, faults));
-  draft.evidence.push_back(
-      diagnosis.evidence(library.path, *library.image, how_found(diagnosis, faults.front().module)));
-  const knowledge::DllGroup* group =
-      diagnosis.graph.loader == LoaderKind::windows ? supplier_of(library.name) : nullptr;
-  if (library.image->pe.wine_builtin) {
-    draft.cause = Cause::system_feature;
-    draft.message += "; that is Wine's own DLL, and Wine loads it all the same";
-    draft.loader_error = "a crash at the first call: unimplemented function";
-    draft.remedies.push_back({"use a newer Wine if the program reaches that call"});
-  } else if (group && group->supplier != knowledge::Supplier::debug_only) {
-    draft.cause = Cause::too_old;
-    draft.remedies.push_back(
-        {text::format("update {}{}", group->supplier == knowledge::Supplier::redistributable ? "the " : "",
-                      group->product)});
-  } else {
-    draft.remedies.push_back(
-        {text::format("use the version of {} that {} was built against", library.name, importer)});
-  }
+void describe_lacking_library(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const std::string& library = inquiry.graph[group.first().module].name;
+  const std::vector<std::string> importers = who_needs(inquiry, group.faults);
+  describe_lacking_exports(inquiry, group, draft);
+  draft.remedies.push_back({text::format("use the version of {} that {} {} built against", library,
+                                         text::list(importers), importers.size() == 1 ? "was" : "were")});
+}
+
+void describe_undefined(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  draft.message = text::format("{}, which no loaded library defines{}", who_needs_what(inquiry, group.faults),
+                               when_it_fails(group.faults));
+  if (inquiry.graph.program == no_module)
+    draft.remedies.push_back({"if it is a plug-in, name the program that loads it with --host"});
+  draft.remedies.push_back({text::format(
+      "use the library versions that {} was built against, or link it to the library that defines them",
+      inquiry.importer_name(group.first()))});
 }
 
 }  // namespace
 
-void missing_symbol(Diagnosis& diagnosis) {
-  for (const Faults& faults : diagnosis.claim([](const Fault& fault) {
-         return fault.code == Code::missing_symbol
-                    ? std::optional(
-                          text::format("{} {}", fault.module, fault.module == no_module ? fault.importer : 0))
-                    : std::nullopt;
-       })) {
-    Draft& draft = diagnosis.report(faults, Cause::unknown);
-    if (faults.front().module != no_module) {
-      describe_lacking_library(diagnosis, faults, draft);
-      continue;
-    }
-    const std::string& importer = diagnosis.importer_name(faults.front());
-    draft.message = text::format("{} needs {}, which no loaded library defines{}", importer,
-                                 what_is_lacking(faults), when_it_fails(diagnosis, faults));
-    if (diagnosis.graph.program == no_module)
-      draft.remedies.push_back({"if it is a plug-in, name the program that loads it with --host"});
-    draft.remedies.push_back({text::format(
-        "use the library versions that {} was built against, or link it to the library that defines them",
-        importer)});
-  }
+void describe_lacking_exports(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  draft.message = text::format("{}, which {} does not export{}", who_needs_what(inquiry, group.faults),
+                               inquiry.graph[group.first().module].name, when_it_fails(group.faults));
+  draft.evidence.push_back(evidence_of(inquiry, group.first().module));
+}
+
+std::optional<Explanation> missing_symbol(const Inquiry& /*inquiry*/, const Fault& fault) {
+  if (fault.code != Code::missing_symbol) return std::nullopt;
+  if (fault.module == no_module)
+    return Explanation{Cause::unknown, describe_undefined, GroupKey{.importer = fault.importer}};
+  return Explanation{Cause::unknown, describe_lacking_library, GroupKey{.module = fault.module}};
 }
 
 }  // namespace depscan::rules

@@ -1,4 +1,6 @@
 // The library is there, under another number.
+#include <unordered_set>
+
 #include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -9,9 +11,8 @@
 namespace depscan::rules {
 namespace {
 
-std::vector<Copy> other_versions(const Diagnosis& diagnosis, const Fault& fault) {
-  if (fault.code != Code::missing_library) return {};
-  std::vector<Copy> others = diagnosis.surroundings.relatives(fault.name, fault.importer, fault.pass.phase);
+std::vector<Copy> other_versions(const Inquiry& inquiry, const Fault& fault) {
+  std::vector<Copy> others = inquiry.relatives_of(fault);
   std::unordered_set<std::string> seen;
   std::erase_if(others, [&](const Copy& copy) {
     return parse_library_name(copy.link_name()).version == parse_library_name(fault.name).version ||
@@ -21,66 +22,72 @@ std::vector<Copy> other_versions(const Diagnosis& diagnosis, const Fault& fault)
 }
 
 // "cuDNN 8" for a file of a product that people know by its release, otherwise nothing.
-std::optional<std::string> product_release(const std::string& file_name) {
+std::optional<std::string> release_of_product(const std::string& file_name) {
   const auto* product = first_where(knowledge::nvidia_products, [&](const auto& row) {
     return text::matches_any_pattern(row.files, text::lower(file_name));
   });
-  const Version version = parse_library_name(file_name).version;
   if (!product) return std::nullopt;
+  const Version version = parse_library_name(file_name).version;
   return version.empty() ? text::format("an earlier {}", product->name)
                          : text::format("{} {}", product->name, version[0]);
 }
 
-void report_products(Diagnosis& diagnosis) {
-  for (const Faults& faults : diagnosis.claim([](const Fault& fault) {
-         return fault.code == Code::missing_library ? product_release(fault.name) : std::nullopt;
-       })) {
-    const std::string wanted = *product_release(faults.front().name);
-    const std::string& importer = diagnosis.importer_name(faults.front());
-    const std::vector<Copy> others = other_versions(diagnosis, faults.front());
-    Draft& draft = diagnosis.report(faults, others.empty() ? Cause::redistributable : Cause::other_version);
-    if (others.empty()) {
-      draft.message = text::format("{} {} {} of {}, which was not found", importer, verb_of(faults.front()),
-                                   text::list(draft.names), wanted);
-      draft.remedies.push_back({text::format("install all of {}, and put its folder on {}", wanted,
-                                             diagnosis.scenario.path_variable())});
-      continue;
-    }
-    const std::string installed = product_release(others.front().link_name()).value_or("another release");
-    draft.message = text::format("{} was built for {}, but {} is installed", importer, wanted, installed);
-    draft.evidence.push_back({others.front().path, installed});
-    draft.remedies.push_back({text::format("install {}, or use a build for {}", wanted, installed)});
+void describe_product(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const std::string wanted = *release_of_product(group.first().name);
+  if (group.copies().empty()) {
+    draft.message =
+        text::format("{} of {}, which was not found", who_needs_what(inquiry, group.faults), wanted);
+    draft.remedies.push_back({text::format("install all of {}, and put its folder on {}", wanted,
+                                           inquiry.platform.conventions.path_variable)});
+    return;
   }
+  const Copy& other = group.copies().front();
+  const std::string installed = release_of_product(other.link_name()).value_or("another release");
+  draft.message = text::format("{} was built for {}, but {} is installed",
+                               inquiry.importer_name(group.first()), wanted, installed);
+  draft.evidence.push_back({other.path, installed});
+  draft.remedies.push_back({text::format("install {}, or use a build for {}", wanted, installed)});
+}
+
+void describe_other_version(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  std::vector<std::string> installed;
+  for (const Case& each : group.cases) {
+    installed.push_back(each.explanation.copies.front().link_name());
+    for (const Copy& copy : each.explanation.copies) draft.evidence.push_back(evidence_of(inquiry, copy, ""));
+  }
+  draft.message = text::format("{}, but {} {} installed", who_needs_what(inquiry, group.faults),
+                               text::list(installed), text::is_or_are(installed.size()));
+  draft.remedies.push_back(
+      {text::format("install the version that has {}, or use a build of {} for the installed one",
+                    text::list(draft.names), text::list(who_needs(inquiry, group.faults)))});
 }
 
 }  // namespace
 
-void other_version(Diagnosis& diagnosis) {
-  report_products(diagnosis);
+std::optional<Explanation> product_release(const Inquiry& inquiry, const Fault& fault) {
+  const std::optional<std::string> release =
+      fault.code == Code::missing_library ? release_of_product(fault.name) : std::nullopt;
+  if (!release) return std::nullopt;
+  std::vector<Copy> others = other_versions(inquiry, fault);
+  const Cause cause = others.empty() ? Cause::redistributable : Cause::other_version;
+  return Explanation{.cause = cause,
+                     .words = describe_product,
+                     .group = GroupKey{.product = *release},
+                     .copies = std::move(others)};
+}
+
+std::optional<Explanation> other_version(const Inquiry& inquiry, const Fault& fault) {
+  std::vector<Copy> others =
+      fault.code == Code::missing_library ? other_versions(inquiry, fault) : std::vector<Copy>();
+  if (others.empty()) return std::nullopt;
   // Libraries of one release, such as libssl and libcrypto, differ from the installed ones in the same way.
-  for (const Faults& faults : diagnosis.claim([&](const Fault& fault) -> std::optional<std::string> {
-         const std::vector<Copy> others = other_versions(diagnosis, fault);
-         if (others.empty()) return std::nullopt;
-         return text::format("{} {} {}", parse_library_name(fault.name).version.text(),
-                             parse_library_name(others.front().link_name()).version.text(),
-                             others.front().place.folder);
-       })) {
-    Draft& draft = diagnosis.report(faults, Cause::other_version);
-    std::vector<std::string> installed;
-    for (const Fault& fault : faults) {
-      const std::vector<Copy> others = other_versions(diagnosis, fault);
-      installed.push_back(others.front().link_name());
-      for (const Copy& copy : others)
-        draft.evidence.push_back(diagnosis.evidence(copy.path, *copy.image, ""));
-    }
-    const std::string& importer = diagnosis.importer_name(faults.front());
-    draft.message =
-        text::format("{} {} {}, but {} {} installed", importer, verb_of(faults.front()),
-                     text::list(draft.names), text::list(installed), installed.size() == 1 ? "is" : "are");
-    draft.remedies.push_back(
-        {text::format("install the version that has {}, or use a build of {} for the installed one",
-                      text::list(draft.names), importer)});
-  }
+  const GroupKey key{.place = others.front().place.folder,
+                     .wanted = parse_library_name(fault.name).version,
+                     .installed = parse_library_name(others.front().link_name()).version};
+  return Explanation{.cause = Cause::other_version,
+                     .words = describe_other_version,
+                     .group = key,
+                     .copies = std::move(others)};
 }
 
 }  // namespace depscan::rules

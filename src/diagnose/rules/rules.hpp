@@ -1,35 +1,41 @@
-// One rule a file. diagnose.cpp says in which order they run.
+// The rules and checks, under the names of their files. causes.cpp states their precedence.
 #pragma once
 
-#include "diagnose/diagnosis.hpp"
+#include "diagnose/phrases.hpp"
 
 namespace depscan::rules {
 
-// These explain faults. Each claims the ones that it understands.
-void unfit_system(Diagnosis& diagnosis);
-void not_bundled(Diagnosis& diagnosis);
-void absent_options(Diagnosis& diagnosis);
-void missing_interpreter(Diagnosis& diagnosis);
-void missing_assembly(Diagnosis& diagnosis);
-void unusable_file(Diagnosis& diagnosis);
-void windows_supplier(Diagnosis& diagnosis);
-void cuda_release(Diagnosis& diagnosis);
-void not_searched(Diagnosis& diagnosis);
-void linux_supplier(Diagnosis& diagnosis);
-void other_version(Diagnosis& diagnosis);
-void missing_library(Diagnosis& diagnosis);
-void shadowed(Diagnosis& diagnosis);
-void cxx_abi(Diagnosis& diagnosis);
-void too_old(Diagnosis& diagnosis);
-void missing_symbol(Diagnosis& diagnosis);
+// Explains one of the loader's faults, or leaves it to the next rule.
+using Rule = std::optional<Explanation>(const Inquiry& inquiry, const Fault& fault);
+// Looks for trouble that the loader does not notice.
+using Check = std::vector<Case>(const Inquiry& inquiry);
 
-// These look for trouble among modules that loaded.
-void stub_library(Diagnosis& diagnosis);
-void old_driver(Diagnosis& diagnosis);
-void old_runtime(Diagnosis& diagnosis);
-void debug_runtime(Diagnosis& diagnosis);
-void conflicts(Diagnosis& diagnosis);
-void not_portable(Diagnosis& diagnosis);
-void wheel_tag(Diagnosis& diagnosis);
+// not_bundled.cpp
+Rule companion_not_bundled, library_not_bundled;
+Check borrowed_by_bundle;
+// other_version.cpp
+Rule product_release, other_version;
+// missing_library.cpp
+Rule absent_option, missing_library;
+// One to a file.
+Rule unusable_file, cuda_release, not_searched, shadowed, missing_symbol;
+Check stub_library, old_driver, conflicts;
+
+// linux/
+Rule moot_on_unfit_linux, other_libc;
+Rule missing_interpreter, linux_driver, linux_package, cxx_abi, too_old;
+Check unfit_linux, not_portable, wheel_tag;
+// windows/
+Rule missing_assembly, windows_supplier, mingw_runtime, windows_export;
+Check unfit_windows, old_runtime, debug_runtime;
+
+// The faults that the rules see. An ELF symbol without a version names no library; where another copy of a
+// needed library has it, the fault is restated as that library's.
+std::vector<Fault> with_libraries_named(const Inquiry& inquiry);
+
+// Words that a platform's rules share with the general ones.
+void describe_lacking_exports(const Inquiry& inquiry, const Group& group, Draft& draft);
+void describe_unfit_architecture(const Inquiry& inquiry, Draft& draft);
+void describe_unexplained(const Inquiry& inquiry, const Group& group, Draft& draft);
 
 }  // namespace depscan::rules

@@ -1,45 +1,49 @@
 // The toolkit's stubs exist to link against. Loaded, they resolve every symbol and then fail every call.
 #include "base/format.hpp"
 #include "base/paths.hpp"
-#include "diagnose/remedies.hpp"
 #include "diagnose/rules/rules.hpp"
 #include "diagnose/stubs.hpp"
 
 namespace depscan::rules {
 namespace {
 
-void describe_stub(const Diagnosis& diagnosis, ModuleId id, const knowledge::StubSign& sign, Draft& draft) {
-  const LoadedModule& stub = diagnosis.graph[id];
+Remedy keep_off_search_path(Source source, const std::string& folder) {
+  if (source == Source::cache)
+    return {text::format("take {} out of /etc/ld.so.conf.d, or the stub out of it, and rebuild the cache",
+                         folder),
+            "sudo ldconfig"};
+  if (source == Source::rpath || source == Source::runpath)
+    return {text::format("link again without {} in the RPATH or RUNPATH; -L is enough for a stub", folder)};
+  return {text::format("keep the stub in {} off the search path at run time", folder)};
+}
+
+void describe_stub(const Inquiry& inquiry, ModuleId id, const knowledge::StubSign& sign, Draft& draft) {
+  const LoadedModule& stub = inquiry.graph[id];
+  draft.loader_error = sign.symptom;
+  if (id == inquiry.graph.target) {
+    draft.message = text::format("{} is a link-time stub: it loads, but every call fails", stub.name);
+    draft.remedies.push_back({"link against it, but keep it off the search path at run time"});
+    return;
+  }
+  const FileSystem& files = inquiry.system.files();
   const std::string folder = paths::parent(stub.path);
   const bool driver = !sign.real_name.empty();
-  std::string route = how_found(diagnosis, id);
-  if (const std::string real = diagnosis.scenario.files().real_path(stub.opened_as);
-      diagnosis.scenario.files().link_target(stub.opened_as))
-    route += ", a symbolic link to " + diagnosis.spelt(real);
-  draft.message = text::format("{} is a link-time stub, not the real {}: it was {}",
-                               diagnosis.spelt(stub.path), driver ? "NVIDIA driver" : "library", route);
+  std::string route = how_found(inquiry, id);
+  if (files.link_target(stub.opened_as))
+    route += ", a symbolic link to " + inquiry.spelt(files.real_path(stub.opened_as));
+  draft.message = text::format("{} is a link-time stub, not the real {}: it was {}", inquiry.spelt(stub.path),
+                               driver ? "NVIDIA driver" : "library", route);
   draft.evidence.push_back({stub.path, "the stub"});
 
-  const std::vector<Copy> real = diagnosis.surroundings.copies(
-      driver ? std::string(sign.real_name) : stub.name, stub.parent, stub.phase);
+  const std::vector<Copy> real =
+      inquiry.surroundings.copies(driver ? std::string(sign.real_name) : stub.name, stub.parent, stub.phase);
   if (!real.empty()) {
-    draft.evidence.push_back(diagnosis.evidence(real.front().path, *real.front().image,
-                                                driver ? "the real driver" : "the real library"));
-    if (real.front().on_search_path()) offer_dropping(diagnosis, folder, draft);
-    offer_copy(diagnosis, real.front(), draft);
+    draft.evidence.push_back(
+        evidence_of(inquiry, real.front(), driver ? "the real driver" : "the real library"));
+    if (real.front().on_search_path()) offer_dropping(inquiry, folder, draft);
+    offer_copy(inquiry, real.front(), draft);
   }
-  const std::string place = diagnosis.spelt(folder);
-  if (stub.found_by == Source::cache) {
-    draft.remedies.push_back(
-        {text::format("take {} out of /etc/ld.so.conf.d, or the stub out of it, and rebuild the cache",
-                      place),
-         "sudo ldconfig"});
-  } else if (stub.found_by == Source::rpath || stub.found_by == Source::runpath) {
-    draft.remedies.push_back(
-        {text::format("link again without {} in the RPATH or RUNPATH; -L is enough for a stub", place)});
-  } else {
-    draft.remedies.push_back({text::format("keep the stub in {} off the search path at run time", place)});
-  }
+  draft.remedies.push_back(keep_off_search_path(stub.found_by, inquiry.spelt(folder)));
   if (real.empty() && driver)
     draft.remedies.push_back(
         {"no real driver was found: install it, or start the container with GPU access"});
@@ -47,26 +51,25 @@ void describe_stub(const Diagnosis& diagnosis, ModuleId id, const knowledge::Stu
 
 }  // namespace
 
-void stub_library(Diagnosis& diagnosis) {
-  const LoadGraph& graph = diagnosis.graph;
-  for (ModuleId id = 0; id < graph.size(); ++id) {
+std::vector<Case> stub_library(const Inquiry& inquiry) {
+  const LoadGraph& graph = inquiry.graph;
+  std::vector<Case> cases;
+  for (const ModuleId id : graph.target_first()) {
     const LoadedModule& module = graph[id];
     const knowledge::StubSign* sign =
-        module.image ? stub_sign_of(*module.image, diagnosis.scenario.files(), module.entry) : nullptr;
+        module.image ? stub_sign_of(*module.image, inquiry.system.files(), module.entry) : nullptr;
     if (!sign) continue;
-    Draft& draft = diagnosis.report(
-        Code::stub_library, Cause::driver,
-        module.pass.importance == Importance::guess ? Severity::warning : Severity::error, id);
-    draft.loader_error = sign->symptom;
-    if (id != target_id) {
-      describe_stub(diagnosis, id, *sign, draft);
-      continue;
-    }
     // Every toolkit folder holds stubs, and rightly so.
-    if (diagnosis.scenario.package->kind == PackageKind::folder) draft.severity = Severity::note;
-    draft.message = text::format("{} is a link-time stub: it loads, but every call fails", module.name);
-    draft.remedies.push_back({"link against it, but keep it off the search path at run time"});
+    const bool only_lies_there = id == graph.target && inquiry.scenario.package->kind == PackageKind::folder;
+    const auto words = [=](const Inquiry& context, const Group& /*group*/, Draft& draft) {
+      describe_stub(context, id, *sign, draft);
+    };
+    cases.push_back({fault_of(graph, Code::stub_library, id),
+                     {.cause = Cause::driver,
+                      .words = words,
+                      .outlook = only_lies_there ? Outlook::harmless : Outlook::fails_unless_guess}});
   }
+  return cases;
 }
 
 }  // namespace depscan::rules

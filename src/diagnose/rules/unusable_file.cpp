@@ -1,20 +1,12 @@
 // A file of the right name that the loader cannot use.
 #include "base/format.hpp"
 #include "base/paths.hpp"
-#include "diagnose/remedies.hpp"
 #include "diagnose/rules/rules.hpp"
-#include "diagnose/shell.hpp"
 
 namespace depscan::rules {
 namespace {
 
-Cause cause_of_defect(DefectKind kind) {
-  if (kind == DefectKind::wrong_architecture) return Cause::wrong_architecture;
-  return kind == DefectKind::truncated ? Cause::truncated : Cause::not_a_library;
-}
-
-Remedy repair_of(const Diagnosis& diagnosis, const Fault& fault, const std::string& path) {
-  const bool shell = !diagnosis.scenario.system.is_windows();
+Remedy repair_of(const Inquiry& inquiry, const Fault& fault, const std::string& path) {
   switch (fault.defect->kind) {
     case DefectKind::lfs_pointer: return {"fetch the real file, in its repository", "git lfs pull"};
     case DefectKind::flattened_link:
@@ -24,39 +16,50 @@ Remedy repair_of(const Diagnosis& diagnosis, const Fault& fault, const std::stri
     case DefectKind::dangling_link: return {"install the file that the link points to, or correct the link"};
     case DefectKind::unreadable:
       return {"make it readable, and the folders above it",
-              shell ? "chmod a+r " + quote::posix(diagnosis.spelt(path)) : ""};
+              inquiry.platform.make_readable_command(inquiry.system.spell(path))};
     case DefectKind::refused: return {"build it again as an ordinary shared library"};
     case DefectKind::wrong_architecture:
       return {text::format("use the {} build of {}",
-                           architecture_name(*diagnosis.graph[diagnosis.graph.main_module()].image),
-                           fault.name)};
+                           architecture_name(*inquiry.graph[inquiry.graph.main_module()].image), fault.name)};
     default: return {"install or download it again"};
   }
 }
 
+void describe_unusable(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const Fault& fault = group.first();
+  const std::string& path = inquiry.graph[fault.module].path;
+  draft.message = text::format("{} {}", fault.name, fault.defect->predicate);
+  std::string remark = how_found(inquiry, fault.module);
+  if (const std::optional<std::string> link = inquiry.system.files().link_target(path))
+    remark += ", a link to " + *link;
+  draft.evidence.push_back({path, remark});
+
+  const std::vector<Copy> copies =
+      fault.module == inquiry.graph.target ? std::vector<Copy>() : inquiry.copies_of(fault);
+  if (!copies.empty() && copies.front().image != inquiry.system.image_at(path)) {
+    const Copy& copy = copies.front();
+    draft.evidence.push_back(evidence_of(inquiry, copy, "a sound copy"));
+    if (copy.on_search_path()) offer_dropping(inquiry, paths::parent(path), draft);
+    offer_copy(inquiry, copy, draft);
+  }
+  draft.remedies.push_back(repair_of(inquiry, fault, path));
+}
+
 }  // namespace
 
-void unusable_file(Diagnosis& diagnosis) {
-  for (const Fault& fault :
-       diagnosis.claim_each([](const Fault& each) { return each.code == Code::unusable_library; })) {
-    const std::string& path = diagnosis.graph[fault.module].path;
-    Draft& draft = diagnosis.report({fault}, cause_of_defect(fault.defect->kind));
-    draft.message = text::format("{} {}", fault.name, fault.defect->predicate);
-    std::string remark = how_found(diagnosis, fault.module);
-    if (const std::optional<std::string> link = diagnosis.scenario.files().link_target(path))
-      remark += ", a link to " + *link;
-    draft.evidence.push_back({path, remark});
+void describe_unfit_architecture(const Inquiry& inquiry, Draft& draft) {
+  draft.message =
+      text::format("{} was built for {}, which this system does not run",
+                   inquiry.graph[inquiry.graph.target].name, architecture_name(*inquiry.scenario.image));
+  draft.remedies.push_back(
+      {"use a build for this system's architecture, or scan it against its own system with --root"});
+}
 
-    const std::vector<Copy> copies =
-        fault.module == target_id ? std::vector<Copy>() : diagnosis.copies_of(fault);
-    if (!copies.empty() && copies.front().image != diagnosis.scenario.image_at(path)) {
-      const Copy& copy = copies.front();
-      draft.evidence.push_back(diagnosis.evidence(copy.path, *copy.image, "a sound copy"));
-      if (copy.on_search_path()) offer_dropping(diagnosis, paths::parent(path), draft);
-      offer_copy(diagnosis, copy, draft);
-    }
-    draft.remedies.push_back(repair_of(diagnosis, fault, path));
-  }
+std::optional<Explanation> unusable_file(const Inquiry& /*inquiry*/, const Fault& fault) {
+  if (fault.code != Code::unusable_library) return std::nullopt;
+  Cause cause = fault.defect->kind == DefectKind::truncated ? Cause::truncated : Cause::not_a_library;
+  if (fault.defect->kind == DefectKind::wrong_architecture) cause = Cause::wrong_architecture;
+  return Explanation{cause, describe_unusable};
 }
 
 }  // namespace depscan::rules

@@ -92,10 +92,11 @@ void read(Image& image) {
   Dynamic dynamic{Layout(image.bytes.view)};
   Budget budget(image.bytes.view);
   image.architecture = dynamic.layout().architecture();
-  read_segment_facts(dynamic.layout(), budget, image.elf);
-  read_entries(dynamic, budget, image.elf);
-  read_versions(dynamic, budget, image.elf);
-  image.symbols = mapped_symbols(std::move(dynamic), image.elf, is_program(image));
+  ElfImage& elf = image.own.emplace<ElfImage>();
+  read_segment_facts(dynamic.layout(), budget, elf);
+  read_entries(dynamic, budget, elf);
+  read_versions(dynamic, budget, elf);
+  elf.symbols = mapped_symbols(std::move(dynamic), elf, elf.is_program());
 }
 
 }  // namespace depscan::elf

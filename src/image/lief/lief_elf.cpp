@@ -57,16 +57,16 @@ void copy_entries(const ELF::Binary& binary, ElfFacts& facts) {
   }
 }
 
-void copy_versions(const ELF::Binary& binary, Image& image) {
+void copy_versions(const ELF::Binary& binary, Image& image, ElfFacts& facts) {
   for (const auto& file : binary.symbols_version_requirement()) {
     for (const auto& need : file.auxiliary_symbols())
-      image.elf.version_needs.push_back({image.keep(file.name()), image.keep(need.name()), need.other(),
-                                         (need.flags() & elf::VER_FLG_WEAK) != 0});
+      facts.version_needs.push_back({image.strings.keep(file.name()), image.strings.keep(need.name()),
+                                     need.other(), (need.flags() & elf::VER_FLG_WEAK) != 0});
   }
   for (const auto& definition : binary.symbols_version_definition()) {
     if (definition.symbols_aux().empty()) continue;
-    image.elf.version_definitions.push_back({image.keep(definition.symbols_aux()[0].name()), definition.ndx(),
-                                             (definition.flags() & elf::VER_FLG_BASE) != 0});
+    facts.version_definitions.push_back({image.strings.keep(definition.symbols_aux()[0].name()),
+                                         definition.ndx(), (definition.flags() & elf::VER_FLG_BASE) != 0});
   }
 }
 
@@ -86,13 +86,13 @@ std::vector<elf::SymbolReference> references_of(const ELF::Binary& binary, Cpu c
   return references;
 }
 
-void copy_symbols(const ELF::Binary& binary, Image& image) {
+void copy_symbols(const ELF::Binary& binary, Image& image, ElfImage& facts) {
   const std::vector<elf::SymbolReference> references = references_of(binary, image.architecture.cpu);
   std::vector<bool> copied(binary.dynamic_symbols().size());
   for (const elf::SymbolReference& reference : references)
     if (reference.copy) copied[reference.symbol] = true;
 
-  const elf::VersionNames names(image.elf);
+  const elf::VersionNames names(facts);
   std::vector<ElfImport> imports;
   std::vector<ElfExport> exports;
   std::uint32_t index = 0;
@@ -100,13 +100,13 @@ void copy_symbols(const ELF::Binary& binary, Image& image) {
     const elf::SymbolRecord record{symbol.information(), symbol.other(), symbol.shndx(), symbol.value(),
                                    symbol.size()};
     const std::uint16_t version = symbol.has_version() ? symbol.symbol_version()->value() : 0;
-    const std::string_view name = image.keep(symbol.name());
+    const std::string_view name = image.strings.keep(symbol.name());
     if (record.is_import() || copied[index])
       imports.push_back(names.make_import(name, record, version, index));
     if (record.is_export()) exports.push_back(names.make_export(name, record, version));
     ++index;
   }
-  image.symbols = listed_symbols(std::move(imports), std::move(exports),
+  facts.symbols = listed_symbols(std::move(imports), std::move(exports),
                                  elf::uses_by_symbol(references, index, image.architecture.cpu));
 }
 
@@ -126,12 +126,13 @@ void read_elf(Image& image) {
       static_cast<Cpu>(header.machine_type()),
       static_cast<std::uint8_t>(header.identity_class() == ELF::Header::CLASS::ELF64 ? 64 : 32),
       header.identity_data() == ELF::Header::ELF_DATA::MSB ? ByteOrder::big : ByteOrder::little};
-  image.elf = {.fixed_address = header.file_type() == ELF::Header::FILE_TYPE::EXEC,
-               .os_abi = static_cast<std::uint8_t>(header.identity_os_abi())};
-  copy_segments(*binary, image.elf);
-  copy_entries(*binary, image.elf);
-  copy_versions(*binary, image);
-  copy_symbols(*binary, image);
+  ElfImage& facts = image.own.emplace<ElfImage>();
+  facts.fixed_address = header.file_type() == ELF::Header::FILE_TYPE::EXEC;
+  facts.os_abi = static_cast<std::uint8_t>(header.identity_os_abi());
+  copy_segments(*binary, facts);
+  copy_entries(*binary, facts);
+  copy_versions(*binary, image, facts);
+  copy_symbols(*binary, image, facts);
 }
 
 Provenance elf_provenance(const Image& image) {

@@ -10,6 +10,10 @@ namespace {
 
 namespace PE = LIEF::PE;
 
+PeImage& facts_of(Image& image) {
+  return std::get<PeImage>(image.own);
+}
+
 void copy_headers(const PE::Binary& binary, Image& image) {
   const PE::OptionalHeader& optional = binary.optional_header();
   pe::HeaderNumbers numbers{
@@ -18,7 +22,7 @@ void copy_headers(const PE::Binary& binary, Image& image) {
       .characteristics = static_cast<std::uint16_t>(binary.header().characteristics()),
       .subsystem = static_cast<std::uint16_t>(optional.subsystem())};
   if (const PE::LoadConfiguration* config = binary.load_configuration()) {
-    image.pe.dependent_load_flags = config->dependent_load_flags();
+    facts_of(image).dependent_load_flags = config->dependent_load_flags();
     numbers.has_hybrid_metadata = numbers.bits == 64 && config->chpe_metadata_pointer().value_or(0) != 0;
   }
   if (const PE::DataDirectory* clr = binary.data_directory(PE::DataDirectory::TYPES::CLR_RUNTIME_HEADER);
@@ -26,17 +30,18 @@ void copy_headers(const PE::Binary& binary, Image& image) {
     numbers.clr_flags =
         view_of(binary.get_content_from_virtual_address(clr->RVA(), 20, LIEF::Binary::VA_TYPES::RVA)).u32(16);
   pe::note_headers(numbers, image);
-  image.pe.linker = {optional.major_linker_version(), optional.minor_linker_version()};
-  image.pe.subsystem_version = {optional.major_subsystem_version(), optional.minor_subsystem_version()};
+  facts_of(image).linker = {optional.major_linker_version(), optional.minor_linker_version()};
+  facts_of(image).subsystem_version = {optional.major_subsystem_version(),
+                                       optional.minor_subsystem_version()};
 }
 
 template <class Imports>
 void copy_imports(const Imports& imports, bool delayed, Image& image) {
   for (const auto& library : imports) {
-    PeImport& import = image.pe.imports.emplace_back(PeImport{library.name(), delayed});
+    PeImport& import = facts_of(image).imports.emplace_back(PeImport{library.name(), delayed});
     for (const auto& entry : library.entries())
       import.symbols.push_back(entry.is_ordinal() ? PeSymbol{.ordinal = entry.ordinal()}
-                                                  : PeSymbol{.name = image.keep(entry.name())});
+                                                  : PeSymbol{.name = image.strings.keep(entry.name())});
   }
 }
 
@@ -45,16 +50,16 @@ void copy_exports(const PE::Binary& binary, Image& image) {
   if (const PE::Export* table = binary.get_export()) {
     for (const PE::ExportEntry& entry : table->entries()) {
       if (entry.function_rva() == 0) continue;
-      PeExport symbol{image.keep(entry.name()), entry.ordinal()};
+      PeExport symbol{image.strings.keep(entry.name()), entry.ordinal()};
       if (entry.is_forwarded()) {
-        symbol.forwarder = image.keep(entry.forward_information().key());
+        symbol.forwarder = image.strings.keep(entry.forward_information().key());
       } else if (entry.is_extern()) {  // LIEF gives the destination of a nameless forwarder as its name
         symbol.forwarder = std::exchange(symbol.name, {});
       }
       exports.push_back(symbol);
     }
   }
-  image.exports = listed_exports(std::move(exports));
+  facts_of(image).exports = listed_exports(std::move(exports));
 }
 
 void copy_resources(const PE::Binary& binary, PeFacts& facts) {
@@ -89,17 +94,17 @@ void read_pe(Image& image) {
   config.parse_signature = false;
   config.parse_reloc = false;
   const std::unique_ptr<const PE::Binary> binary = parse<PE::Parser>(image, config);
-  image.pe = {};
+  image.own.emplace<PeImage>();
   copy_headers(*binary, image);
   copy_imports(binary->imports(), false, image);
   copy_imports(binary->delay_imports(), true, image);
   copy_exports(*binary, image);
-  copy_resources(*binary, image.pe);
+  copy_resources(*binary, facts_of(image));
 }
 
 Provenance pe_provenance(const Image& image) {
   const std::unique_ptr<const PE::Binary> binary = parse<PE::Parser>(image, PE::ParserConfig());
-  Provenance result{.toolset = toolset_of(*binary, image.pe.linker)};
+  Provenance result{.toolset = toolset_of(*binary, image.pe().linker)};
   if (const PE::CodeViewPDB* pdb = binary->codeview_pdb())
     result.build_id = text::format("{}-{}", pdb->guid(), pdb->age());
   for (const PE::Signature& signature : binary->signatures()) {

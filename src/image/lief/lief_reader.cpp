@@ -16,18 +16,17 @@ bool is_built_in() {
   return true;
 }
 
+// A format that LIEF is not asked about keeps what the mapped reader found.
 void read(Image& image) {
   silence_logging();
-  if (image.format == Format::elf) {
-    read_elf(image);
-  } else {
-    read_pe(image);
-  }
+  if (image.format() == Format::elf) read_elf(image);
+  if (image.format() == Format::pe) read_pe(image);
 }
 
 Provenance provenance(const Image& image) {
   silence_logging();
-  return image.format == Format::elf ? elf_provenance(image) : pe_provenance(image);
+  if (image.format() == Format::elf) return elf_provenance(image);
+  return image.format() == Format::pe ? pe_provenance(image) : Provenance();
 }
 
 }  // namespace depscan::lief

@@ -38,14 +38,15 @@ void read_load_config(const Layout& layout, HeaderNumbers& numbers, PeFacts& fac
 }  // namespace
 
 void note_headers(const HeaderNumbers& numbers, Image& image) {
+  auto& facts = std::get<PeImage>(image.own);
   image.architecture = {cpu_of(numbers.machine), numbers.bits, ByteOrder::little};
-  image.pe.is_dll = (numbers.characteristics & FileHeader::FILE_DLL) != 0;
+  facts.is_dll = (numbers.characteristics & FileHeader::FILE_DLL) != 0;
   const bool firmware = numbers.subsystem >= OptionalHeader::SUBSYSTEM_EFI_APPLICATION &&
                         numbers.subsystem <= OptionalHeader::SUBSYSTEM_WINDOWS_BOOT_APPLICATION;
-  image.pe.is_driver = numbers.subsystem == OptionalHeader::SUBSYSTEM_NATIVE || firmware;
-  image.pe.hybrid = numbers.has_hybrid_metadata || numbers.machine == FileHeader::MACHINE_ARM64EC ||
-                    numbers.machine == FileHeader::MACHINE_ARM64X;
-  image.pe.wine_builtin = image.bytes.view.has_c_string(DosHeader::size, "Wine builtin DLL");
+  facts.is_driver = numbers.subsystem == OptionalHeader::SUBSYSTEM_NATIVE || firmware;
+  facts.hybrid = numbers.has_hybrid_metadata || numbers.machine == FileHeader::MACHINE_ARM64EC ||
+                 numbers.machine == FileHeader::MACHINE_ARM64X;
+  facts.wine_builtin = image.bytes.view.has_c_string(DosHeader::size, "Wine builtin DLL");
   if (numbers.clr_flags) {
     using namespace Cor20Header;
     const bool only_il = (*numbers.clr_flags & ILONLY) != 0;
@@ -53,12 +54,13 @@ void note_headers(const HeaderNumbers& numbers, Image& image) {
     // Code that .NET precompiled for another system has a machine number of its own.
     const bool any = (only_il && !needs_32_bits && image.architecture.cpu == Cpu::x86) ||
                      image.architecture.cpu == Cpu::unknown;
-    image.pe.managed = any ? ManagedCode::any_cpu : ManagedCode::one_cpu;
+    facts.managed = any ? ManagedCode::any_cpu : ManagedCode::one_cpu;
   }
 }
 
 void read(Image& image) {
   Layout layout(image.bytes.view);
+  PeImage& facts = image.own.emplace<PeImage>();
   const ByteView& optional = layout.optional_header();
   HeaderNumbers numbers{.machine = layout.file_header()[FileHeader::Machine],
                         .bits = static_cast<std::uint8_t>(8 * layout.word_size()),
@@ -66,15 +68,14 @@ void read(Image& image) {
                         .subsystem = optional[OptionalHeader::Subsystem]};
   if (const ByteView clr = layout.table(Directory::clr, ".NET header"); !clr.empty())
     numbers.clr_flags = clr[Cor20Header::Flags];
-  read_load_config(layout, numbers, image.pe);
+  read_load_config(layout, numbers, facts);
   note_headers(numbers, image);
-  image.pe.linker = {optional[OptionalHeader::MajorLinkerVersion],
-                     optional[OptionalHeader::MinorLinkerVersion]};
-  image.pe.subsystem_version = {optional[OptionalHeader::MajorSubsystemVersion],
-                                optional[OptionalHeader::MinorSubsystemVersion]};
-  image.pe.imports = read_imports(layout);
-  read_resources(layout, image.pe);
-  image.exports = mapped_exports(std::move(layout));
+  facts.linker = {optional[OptionalHeader::MajorLinkerVersion], optional[OptionalHeader::MinorLinkerVersion]};
+  facts.subsystem_version = {optional[OptionalHeader::MajorSubsystemVersion],
+                             optional[OptionalHeader::MinorSubsystemVersion]};
+  facts.imports = read_imports(layout);
+  read_resources(layout, facts);
+  facts.exports = mapped_exports(std::move(layout));
 }
 
 }  // namespace depscan::pe

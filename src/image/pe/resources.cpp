@@ -1,6 +1,8 @@
 // Resources form a tree of three levels: type, id, language.
 #include "image/pe/resources.hpp"
 
+#include <optional>
+
 #include "files/read_error.hpp"
 
 namespace depscan::pe {

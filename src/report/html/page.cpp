@@ -4,6 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "report/details.hpp"
+#include "report/gaps.hpp"
 #include "report/html/assets.hpp"
 #include "report/html/markup.hpp"
 #include "report/outline.hpp"
@@ -79,6 +80,8 @@ std::string html(const Result& result, const Options& options) {
                         escape_html(error.path + " " + error.reason));
   for (const SharedFinding& shared : shared_findings(result.targets))
     out += finding_html(shared, result.targets.size() > 1, options);
+  for (const Gap& gap : gaps_of(result, options.all))
+    out += text::format("<article><h3><b>{}</b> {}</h3></article>\n", gap.label, escape_html(gap.text));
 
   constexpr std::size_t most_sound_graphs = 5;
   for (const TargetReport& target : result.targets) {

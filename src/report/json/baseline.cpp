@@ -14,12 +14,13 @@ std::string reason_of(const nlohmann::json::exception& error) {
   return message.substr(message.find("] ") + 2);
 }
 
-std::optional<KnownFinding> known_finding(const std::string& target, const nlohmann::json& finding) {
+std::optional<KnownFinding> known_finding(KnownFinding known, const nlohmann::json& finding) {
   const std::optional<Code> code = value_named<Code::missing_data>(finding.at("code").get<std::string>());
   if (!code) return std::nullopt;  // from a later release
   const std::optional<Severity> severity = value_named<Severity::error>(finding.value("severity", "error"));
-  KnownFinding known{
-      target, *code, severity.value_or(Severity::error), {finding.at("name").get<std::string>()}};
+  known.code = *code;
+  known.severity = severity.value_or(Severity::error);
+  known.names = {finding.at("name").get<std::string>()};
   if (finding.contains("names")) known.names = finding["names"].get<std::vector<std::string>>();
   return known;
 }
@@ -38,9 +39,13 @@ std::vector<KnownFinding> read_baseline(const std::string& utf8) {
     for (std::size_t index = 0; index < report["targets"].size(); ++index) {
       place = text::format("targets[{}]: ", index);
       const nlohmann::json& target = report["targets"][index];
-      for (const nlohmann::json& finding : target.at("findings"))
-        if (auto known = known_finding(target.at("path").get<std::string>(), finding))
-          baseline.push_back(std::move(*known));
+      const nlohmann::json& findings = target.at("findings");
+      KnownFinding sound{.target = target.at("path").get<std::string>()};
+      if (target.contains("within") && target["within"].is_string()) sound.within = target["within"];
+      // Even without findings, the entry keeps a namesake's from being taken for this target's.
+      baseline.push_back(sound);
+      for (const nlohmann::json& finding : findings)
+        if (auto known = known_finding(sound, finding)) baseline.push_back(std::move(*known));
     }
   } catch (const nlohmann::json::exception& error) {
     throw RequestError(text::format("is not a valid report: {}{}", place, reason_of(error)));

@@ -2,6 +2,7 @@
 #include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "report/gaps.hpp"
 #include "report/json/document.hpp"
 #include "report/words.hpp"
 
@@ -71,6 +72,9 @@ std::string sarif(const Result& result, const Options& options) {
   for (const TargetError& error : result.errors)
     notifications.push_back(
         {{"level", "error"}, {"message", sarif_message(error.path + " " + error.reason)}});
+  for (const Gap& gap : gaps_of(result, /*all=*/true))
+    notifications.push_back(
+        {{"level", "note"}, {"message", sarif_message(text::format("{}: {}", gap.label, gap.text))}});
 
   const Json invocation{{"executionSuccessful", result.errors.empty()},
                         {"toolExecutionNotifications", notifications}};

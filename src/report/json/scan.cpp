@@ -62,24 +62,36 @@ Json target_json(const TargetReport& target, const Options& options) {
            {"ok", target.ok},
            {"assumptions", target.assumptions},
            {"modules", Json::array()},
-           {"findings", Json::array()}};
+           {"findings", Json::array()},
+           {"unchecked", target.unchecked}};
   for (ModuleId id = 0; id < target.modules.size(); ++id)
     out["modules"].push_back(module_json(target, id, options));
   for (const Finding& finding : target.findings) out["findings"].push_back(finding_json(finding));
   return out;
 }
 
+Json machine_json(const MachineReport& machine) {
+  Json variables = Json::object();
+  for (const Variable& variable : machine.variables) variables[variable.name] = variable.value;
+  return {{"system", machine.system},
+          {"release", or_null(machine.release)},
+          {"libc", or_null(machine.c_library)},
+          {"variables", variables}};
+}
+
 }  // namespace
 
 std::string json(const Result& result, const Options& options) {
-  Json document{{"schema_version", schema_version},
-                {"ok", result.ok},
-                {"targets", Json::array()},
-                {"errors", Json::array()}};
+  Json document{{"schema_version", schema_version},   {"ok", result.ok},
+                {"targets", Json::array()},           {"errors", Json::array()},
+                {"skipped", Json::array()},           {"unmatched_ignores", result.unmatched_ignores},
+                {"depscan_version", options.version}, {"machine", machine_json(result.machine)}};
   for (const TargetReport& target : result.targets)
     document["targets"].push_back(target_json(target, options));
   for (const TargetError& error : result.errors)
     document["errors"].push_back({{"path", error.path}, {"message", error.path + " " + error.reason}});
+  for (const Skipped& file : result.skipped)
+    document["skipped"].push_back({{"path", file.path}, {"reason", file.reason}});
   return to_text(document);
 }
 

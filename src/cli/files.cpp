@@ -1,0 +1,86 @@
+#include "cli/files.hpp"
+
+#include <system_error>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/unicode.hpp"
+#include "depscan/scan.hpp"
+#include "files/read_error.hpp"
+#include "files/zip.hpp"
+#include "image/onnx.hpp"
+#include "image/sniff.hpp"
+#include "os/console.hpp"
+#include "os/output.hpp"
+
+namespace depscan::cli {
+namespace {
+
+// The file that -o would replace, if it would replace one.
+std::optional<std::string> file_to_replace(const Invocation& invocation) {
+  if (invocation.output_file.empty()) return std::nullopt;
+  const std::string path = os::absolute_path(invocation.output_file);
+  return os::replaces_a_file(path) ? std::optional(path) : std::nullopt;
+}
+
+[[noreturn]] void refuse_output(const Invocation& invocation, std::string_view victim) {
+  throw RequestError(text::format("-o {} would overwrite {}", invocation.output_file, victim));
+}
+
+// A report may well begin with a target's name, and that with "MZ", but it holds no zero byte.
+bool is_binary(std::string_view start) {
+  const bool could_be_text = start.starts_with("MZ") && !text::has(start, {"\0", 1});
+  return (starts_like_binary(start) && !could_be_text) || starts_like_mach_o(start) ||
+         starts_like_zip(start) || starts_like_onnx(start) || start.starts_with("!<arch>\n");
+}
+
+}  // namespace
+
+std::string read_text_file(std::string_view option, const std::string& path) {
+  const DiskFiles disk;
+  try {
+    return text::decode_file(disk.read(disk.find(os::absolute_path(path))).view.text());
+  } catch (const ReadError& error) {
+    throw RequestError(text::format("{} {} {}", option, path, error.what()));
+  }
+}
+
+void check_output(const Invocation& invocation) {
+  const std::optional<std::string> path = file_to_replace(invocation);
+  if (!path) return;
+  const auto is_it = [&](const std::string& input) {
+    return os::status(os::absolute_path(input)).id == os::status(*path).id;
+  };
+  if (std::ranges::any_of(invocation.request.targets, is_it)) refuse_output(invocation, "a target");
+  for (const auto& [option, input] : invocation.input_files)
+    if (is_it(input)) refuse_output(invocation, text::format("the --{} file", option));
+  if (os::is_read_only(*path)) refuse_output(invocation, "a read-only file");
+  try {
+    if (is_binary(os::read_start(*path, 1024))) refuse_output(invocation, "a binary, an archive or a model");
+  } catch (const std::system_error&) {
+    refuse_output(invocation, "a file that cannot be read");
+  }
+}
+
+void check_output(const Invocation& invocation, const DiskFiles& scanned) {
+  const std::optional<std::string> path = file_to_replace(invocation);
+  if (path && scanned.has_read(os::status(*path).id))
+    refuse_output(invocation, "a file that the scan has read");
+}
+
+void deliver(const Invocation& invocation, std::string_view content) {
+  const std::string& file = invocation.output_file;
+  try {
+    if (file.empty()) {
+      os::write(os::Stream::output, content);
+    } else {
+      os::write_output(os::absolute_path(file), content);
+    }
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::broken_pipe) return;
+    throw RequestError(
+        text::format("cannot write {}: {}", file.empty() ? "the report" : file, error.code().message()));
+  }
+}
+
+}  // namespace depscan::cli

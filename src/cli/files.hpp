@@ -1,0 +1,20 @@
+// The files that options name. Each function throws RequestError, which names the option.
+#pragma once
+
+#include "cli/invocation.hpp"
+#include "files/disk_files.hpp"
+
+namespace depscan::cli {
+
+// The content as UTF-8, however an editor or shell saved it.
+std::string read_text_file(std::string_view option, const std::string& path);
+
+// Refuses an -o that would replace a file that an option names, a binary, or a read-only file.
+void check_output(const Invocation& invocation);
+// Refuses an -o that would replace any file that the scan has read.
+void check_output(const Invocation& invocation, const DiskFiles& scanned);
+
+// To -o, or else to standard output.
+void deliver(const Invocation& invocation, std::string_view content);
+
+}  // namespace depscan::cli

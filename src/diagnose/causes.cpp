@@ -1,0 +1,88 @@
+#include "base/containers.hpp"
+#include "diagnose/rules/rules.hpp"
+#include "diagnose/steps.hpp"
+
+namespace depscan {
+namespace {
+
+struct Row {
+  rules::Rule* rule = nullptr;
+  rules::Check* check = nullptr;
+  std::optional<OperatingSystem> only_on;
+};
+
+constexpr auto on_linux = OperatingSystem::gnu_linux;
+constexpr auto on_windows = OperatingSystem::windows;
+
+constexpr Row row(rules::Rule& rule, std::optional<OperatingSystem> only_on = {}) {
+  return {.rule = rule, .only_on = only_on};
+}
+constexpr Row row(rules::Check& check, std::optional<OperatingSystem> only_on = {}) {
+  return {.check = check, .only_on = only_on};
+}
+
+// The precedence of the rules: the first that explains a fault has it, so the more specific come first.
+// Findings of one severity are reported in this order too.
+constexpr std::array precedence{
+    row(rules::unfit_linux, on_linux),
+    row(rules::unfit_windows, on_windows),
+    row(rules::moot_on_unfit_linux, on_linux),
+    row(rules::other_libc, on_linux),
+    row(rules::companion_not_bundled),
+    row(rules::library_not_bundled),
+    row(rules::borrowed_by_bundle),
+    row(rules::absent_option),
+    row(rules::missing_interpreter, on_linux),
+    row(rules::missing_assembly, on_windows),
+    row(rules::windows_supplier, on_windows),
+    row(rules::unusable_file),
+    row(rules::cuda_release),
+    row(rules::not_searched),
+    row(rules::linux_driver, on_linux),
+    row(rules::linux_package, on_linux),
+    row(rules::product_release),
+    row(rules::other_version),
+    row(rules::mingw_runtime, on_windows),
+    row(rules::missing_library),  // takes every library that is left
+    row(rules::shadowed),
+    row(rules::cxx_abi, on_linux),
+    row(rules::too_old, on_linux),
+    row(rules::windows_export, on_windows),
+    row(rules::missing_symbol),  // and this every symbol
+    row(rules::stub_library),
+    row(rules::old_driver),
+    row(rules::old_runtime, on_windows),
+    row(rules::debug_runtime, on_windows),
+    row(rules::conflicts),
+    row(rules::not_portable, on_linux),
+    row(rules::wheel_tag, on_linux),
+};
+
+}  // namespace
+
+std::vector<Case> find_causes(const Inquiry& inquiry) {
+  std::vector<Case> cases;
+  std::vector<Fault> unexplained = rules::with_libraries_named(inquiry);
+  for (std::size_t rank = 0; rank < precedence.size(); ++rank) {
+    const Row& each = precedence.at(rank);
+    if (each.only_on && each.only_on != inquiry.platform.conventions.os) continue;
+    const std::size_t first_new = cases.size();
+    if (each.check) append(cases, each.check(inquiry));
+    for (Fault& fault : each.rule ? std::exchange(unexplained, {}) : std::vector<Fault>()) {
+      std::optional<Explanation> answer = each.rule(inquiry, fault);
+      if (!answer) {
+        unexplained.push_back(std::move(fault));
+      } else if (answer->words) {
+        const bool as_met = !answer->restated;
+        cases.push_back({answer->restated.value_or(std::move(fault)), std::move(*answer), as_met});
+      }
+    }
+    for (Case& found : std::span(cases).subspan(first_new)) found.rank = rank;
+  }
+  // A kind of fault that no rule knows must not vanish.
+  for (Fault& fault : unexplained)
+    cases.push_back({std::move(fault), {.words = rules::describe_unexplained}, true, precedence.size()});
+  return cases;
+}
+
+}  // namespace depscan

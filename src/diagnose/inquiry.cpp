@@ -1,0 +1,34 @@
+#include "diagnose/inquiry.hpp"
+
+#include "base/containers.hpp"
+
+namespace depscan {
+
+Fault fault_of(const LoadGraph& graph, Code code, ModuleId module) {
+  return {.code = code,
+          .importer = module,
+          .module = module,
+          .name = graph[module].name,
+          .pass = graph[module].pass};
+}
+
+std::vector<std::string> names_at_fault(const LoadGraph& graph, const Fault& fault) {
+  if (fault.code == Code::missing_version) return fault.versions;
+  std::vector<std::string> names;
+  for (const MissingSymbol& symbol : fault.symbols) names.push_back(symbol.name);
+  if (names.empty()) names.push_back(fault.name);
+  if (fault.rival != no_module) add_once(names, graph[fault.rival].name);
+  return names;
+}
+
+bool is_absent_option(const Fault& fault) {
+  const bool opened =
+      fault.need == NeedKind::runtime || fault.need == NeedKind::guess || fault.need == NeedKind::auxiliary;
+  // A guess may name a link that only the linker uses, or a file for another architecture.
+  const bool absent = fault.code == Code::missing_library ||
+                      (fault.need == NeedKind::guess && fault.code == Code::unusable_library &&
+                       (fault.passed_over || fault.defect->kind == DefectKind::linker_script));
+  return absent && opened && fault.pass.importance <= Importance::optional;
+}
+
+}  // namespace depscan

@@ -1,0 +1,172 @@
+#include "diagnose/phrases.hpp"
+
+#include <unordered_set>
+
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "image/demangle.hpp"
+
+namespace depscan {
+namespace {
+
+// The faults by importer and verb, without the parts that bring no new name.
+std::vector<std::vector<Fault>> by_importer(const LoadGraph& graph, Faults faults) {
+  std::vector<std::vector<Fault>> parts;
+  std::map<std::pair<ModuleId, std::string_view>, std::size_t> positions;
+  std::unordered_set<std::string> seen;
+  for (const Fault& fault : faults) {
+    const std::size_t known = seen.size();
+    for (std::string& name : names_at_fault(graph, fault)) seen.insert(std::move(name));
+    const std::pair key(fault.importer, verb_of(fault));
+    if (seen.size() == known && !positions.contains(key)) continue;
+    if (positions.try_emplace(key, parts.size()).second) parts.emplace_back();
+    parts[positions[key]].push_back(fault);
+  }
+  return parts;
+}
+
+std::string_view route_of(Source source) {
+  switch (source) {
+    case Source::rpath: return "through an RPATH";
+    case Source::runpath: return "through a RUNPATH";
+    case Source::ld_library_path: return "through LD_LIBRARY_PATH";
+    case Source::cache: return "through ld.so.cache";
+    case Source::default_folder: return "in a default folder";
+    case Source::preload: return "as a preload";
+    case Source::program_folder: return "in the program's folder";
+    case Source::own_folder: return "in the plug-in's folder";
+    case Source::dll_folder: return "in an added folder";
+    case Source::working_folder: return "in the working folder";
+    case Source::path: return "through PATH";
+    case Source::side_by_side: return "through a manifest";
+    case Source::known_dll:
+    case Source::system_folder:
+    case Source::windows_folder: return "in Windows' own folders";
+    default: return "by its path";
+  }
+}
+
+Evidence evidence_of_file(const Inquiry& inquiry, const std::string& path, const Image& image,
+                          std::string_view remark) {
+  const std::string version = inquiry.surroundings.describe_version(path, image);
+  return {inquiry.system.files().find(path).path,
+          text::format("{}{}{}", version, version.empty() || remark.empty() ? "" : ", ", remark)};
+}
+
+}  // namespace
+
+std::string_view verb_of(const Fault& fault) {
+  switch (fault.need) {
+    case NeedKind::delay: return "delay-loads";
+    case NeedKind::forwarder: return "forwards to";
+    case NeedKind::preload: return "is to preload";
+    case NeedKind::runtime: return "opens";
+    case NeedKind::guess: return "may open";
+    default: return "needs";
+  }
+}
+
+std::string what_is_lacking(Faults faults) {
+  constexpr std::size_t shown = 3;
+  std::vector<std::string> names;
+  std::vector<std::string> versions;
+  std::unordered_set<std::string_view> seen;
+  for (const Fault& fault : faults) {
+    if (fault.symbols.empty() && fault.versions.empty() && seen.insert(fault.name).second)
+      names.push_back(fault.name);
+    for (const std::string& version : fault.versions)
+      if (seen.insert(version).second) versions.push_back(version);
+    for (const MissingSymbol& symbol : fault.symbols) {
+      if (!seen.insert(symbol.name).second) continue;
+      if (names.size() > shown) {  // text::list names one more, rather than say "and 1 more"
+        names.emplace_back();      // only counted
+      } else {
+        names.push_back(symbol.name.starts_with('#') ? "ordinal " + symbol.name.substr(1)
+                                                     : demangle(symbol.name));
+      }
+    }
+  }
+  if (versions.empty()) return text::list(names, shown);
+  return text::format("version {}{}", text::list(versions),
+                      names.empty() ? "" : text::format(" (for {})", text::list(names, shown)));
+}
+
+std::string who_needs_what(const Inquiry& inquiry, Faults faults) {
+  constexpr std::size_t most_clauses = 3;
+  std::vector<std::string> clauses;
+  std::vector<Fault> rest;
+  const std::vector<std::vector<Fault>> parts = by_importer(inquiry.graph, faults);
+  for (const std::vector<Fault>& part : parts) {
+    if (parts.size() > most_clauses && clauses.size() + 1 == most_clauses) {
+      append(rest, part);
+    } else {
+      clauses.push_back(text::format("{} {} {}", inquiry.importer_name(part.front()), verb_of(part.front()),
+                                     what_is_lacking(part)));
+    }
+  }
+  if (!rest.empty()) clauses.push_back("others need " + what_is_lacking(rest));
+  if (clauses.size() > 1) clauses.back().insert(0, "and ");
+  return text::join(clauses, ", ");
+}
+
+std::vector<std::string> who_needs(const Inquiry& inquiry, Faults faults) {
+  std::vector<Fault> firsts;
+  for (const std::vector<Fault>& part : by_importer(inquiry.graph, faults)) firsts.push_back(part.front());
+  return importer_names(inquiry.graph, firsts);
+}
+
+std::string when_it_fails(Faults faults) {
+  const auto is_lazy = [](const Fault& fault) {
+    return fault.code == Code::missing_symbol &&
+           std::ranges::all_of(fault.symbols, &MissingSymbol::at_first_call);
+  };
+  if (!std::ranges::all_of(faults, is_lazy)) return {};
+  return faults.front().pass.starts_process ? "; the program would start, and die at the first call"
+                                            : "; with lazy binding it would load, and die at the first call";
+}
+
+std::string how_found(const Inquiry& inquiry, ModuleId id) {
+  const LoadGraph& graph = inquiry.graph;
+  std::string how = text::format("found {}", route_of(graph[id].found_by));
+  const bool by_host =
+      graph.program != no_module && graph.program != graph.target && graph[id].pass.starts_process;
+  if (by_host) how += text::format(" and loaded earlier by {}", graph[graph.program].name);
+  return how;
+}
+
+Evidence evidence_of(const Inquiry& inquiry, const Copy& copy, std::string_view remark) {
+  return evidence_of_file(inquiry, copy.path, *copy.image, remark);
+}
+
+Evidence evidence_of(const Inquiry& inquiry, ModuleId id, std::string_view remark) {
+  return evidence_of_file(inquiry, inquiry.graph[id].path, *inquiry.graph[id].image, remark);
+}
+
+Evidence evidence_of(const Inquiry& inquiry, ModuleId id) {
+  return evidence_of(inquiry, id, how_found(inquiry, id));
+}
+
+void offer_copy(const Inquiry& inquiry, const Copy& copy, Draft& draft) {
+  if (inquiry.system.files().archive_of(copy.path)) return;  // no setting can point into one
+  append(draft.remedies, inquiry.platform.ways_to_take(inquiry.failure(), copy.path));
+}
+
+void offer_dropping(const Inquiry& inquiry, const std::string& folder, Draft& draft) {
+  const Platform& platform = inquiry.platform;
+  const FileSystem& files = inquiry.system.files();
+  const std::string variable(platform.conventions.path_variable);
+  const std::string before = inquiry.system.variable(variable);
+  std::vector<std::string> entries = platform.split_path_variable(before);
+  const auto dropped = std::erase_if(entries, [&](const std::string& entry) {
+    const std::optional<std::string> path = inquiry.system.locate(SimulatedPath(entry));
+    return path && files.find(*path).id == files.find(folder).id;
+  });
+  if (dropped == 0 || before.empty()) return;
+  const std::string after = text::join(entries, {&platform.conventions.list_separator, 1});
+  draft.remedies.push_back({text::format("take {} off {}", inquiry.spelt(folder), variable),
+                            platform.set_variable_command(variable, after),
+                            Change{Change::Kind::variable, after, variable}});
+}
+
+}  // namespace depscan

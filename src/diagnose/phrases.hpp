@@ -1,0 +1,35 @@
+// The words, evidence and remedies that several rules share.
+#pragma once
+
+#include "diagnose/inquiry.hpp"
+
+namespace depscan {
+
+using Faults = std::span<const Fault>;
+
+// "needs", "delay-loads", "opens": how the importer asks for the library.
+std::string_view verb_of(const Fault& fault);
+// "a.dll and b.dll", "foo(int), bar and 3 more", "ordinal 12", or "version LIB_2 (for foo)".
+std::string what_is_lacking(Faults faults);
+// "liba.so needs libx.so", "liba.so needs libx.so, and libb.so needs liby.so": each name under its own
+// importer. One that lacks only what an earlier one does is left out.
+std::string who_needs_what(const Inquiry& inquiry, Faults faults);
+// The importers that `who_needs_what` speaks of.
+std::vector<std::string> who_needs(const Inquiry& inquiry, Faults faults);
+// Says when a missing symbol strikes, if that is later than the load.
+std::string when_it_fails(Faults faults);
+// How a module came to be chosen: "found through LD_LIBRARY_PATH", "... and loaded earlier by app.exe".
+std::string how_found(const Inquiry& inquiry, ModuleId id);
+
+// A file's path, with its version and a remark.
+Evidence evidence_of(const Inquiry& inquiry, const Copy& copy, std::string_view remark);
+Evidence evidence_of(const Inquiry& inquiry, ModuleId id, std::string_view remark);
+// The same, saying how it was found.
+Evidence evidence_of(const Inquiry& inquiry, ModuleId id);
+
+// Offers each way of making the loader take this copy, the least intrusive first.
+void offer_copy(const Inquiry& inquiry, const Copy& copy, Draft& draft);
+// Offers to take a folder off PATH or LD_LIBRARY_PATH, if it is on it.
+void offer_dropping(const Inquiry& inquiry, const std::string& folder, Draft& draft);
+
+}  // namespace depscan

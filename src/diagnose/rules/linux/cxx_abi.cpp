@@ -1,0 +1,76 @@
+// libstdc++ has two std::strings, chosen by _GLIBCXX_USE_CXX11_ABI. A function that takes one has another
+// name.
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "diagnose/rules/rules.hpp"
+#include "image/demangle.hpp"
+
+namespace depscan::rules {
+namespace {
+
+bool uses_new_abi(std::string_view symbol) {
+  return text::has(symbol, "cxx11");
+}
+
+// The signature as the source has it, the same under both ABIs.
+std::string source_signature(std::string_view symbol) {
+  std::string signature =
+      text::replace_all(text::replace_all(demangle(symbol), "[abi:cxx11]", ""), "__cxx11::", "");
+  signature = text::replace_all(
+      signature, "std::basic_string<char, std::char_traits<char>, std::allocator<char> >", "std::string");
+  std::erase(signature, ' ');
+  return signature;
+}
+
+// The start of a mangled name is the same under both, which spares demangling nearly every export.
+std::string_view mangled_start(std::string_view symbol) {
+  const std::size_t length_at = symbol.find_first_of("123456789");
+  return symbol.substr(0, length_at == std::string_view::npos ? 0 : length_at + 2);
+}
+
+ModuleId library_with_other_abi(const LoadGraph& graph, const Fault& fault) {
+  if (fault.code != Code::missing_symbol) return no_module;
+  const MissingSymbol* symbol = first_where(fault.symbols, [](const MissingSymbol& each) {
+    return each.name.starts_with("_Z") && (uses_new_abi(each.name) || text::has(each.name, "Ss"));
+  });
+  if (!symbol)
+    symbol =
+        first_where(fault.symbols, [](const MissingSymbol& each) { return each.name.starts_with("_Z"); });
+  if (!symbol) return no_module;
+  const std::string wanted = source_signature(symbol->name);
+  for (const ModuleId id : graph.target_first()) {
+    if (!graph[id].image || id == fault.importer) continue;
+    for (const std::string_view name : exported_names(*graph[id].image))
+      if (name.starts_with(mangled_start(symbol->name)) && uses_new_abi(name) != uses_new_abi(symbol->name) &&
+          source_signature(name) == wanted)
+        return id;
+  }
+  return no_module;
+}
+
+void describe_other_abi(const Inquiry& inquiry, const Group& group, const LoadedModule& library,
+                        Draft& draft) {
+  const std::string& importer = inquiry.importer_name(group.first());
+  const int wanted = std::ranges::any_of(group.first().symbols, uses_new_abi, &MissingSymbol::name) ? 1 : 0;
+  draft.message =
+      text::format("{} and {} were built with different kinds of std::string, so {} is not found{}", importer,
+                   library.name, what_is_lacking(group.faults), when_it_fails(group.faults));
+  draft.evidence.push_back({library.path, text::format("has it with _GLIBCXX_USE_CXX11_ABI={}", 1 - wanted)});
+  draft.remedies.push_back(
+      {text::format("build {} again with -D_GLIBCXX_USE_CXX11_ABI={}, or use a {} built with ={}", importer,
+                    1 - wanted, library.name, wanted)});
+}
+
+}  // namespace
+
+std::optional<Explanation> cxx_abi(const Inquiry& inquiry, const Fault& fault) {
+  const ModuleId library = library_with_other_abi(inquiry.graph, fault);
+  if (library == no_module) return std::nullopt;
+  const auto words = [library](const Inquiry& context, const Group& group, Draft& draft) {
+    describe_other_abi(context, group, context.graph[library], draft);
+  };
+  return Explanation{Cause::cxx_abi, words};
+}
+
+}  // namespace depscan::rules

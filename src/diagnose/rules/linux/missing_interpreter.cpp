@@ -1,0 +1,34 @@
+// The kernel cannot find or map the loader that a program names.
+#include "base/format.hpp"
+#include "base/quote.hpp"
+#include "diagnose/rules/rules.hpp"
+#include "platforms/linux/installed_libc.hpp"
+
+namespace depscan::rules {
+namespace {
+
+void describe_interpreter(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const Fault& fault = group.first();
+  const LoadedModule& program = inquiry.graph[fault.importer];
+  draft.message = text::format("{} needs the loader {}, which {}", program.name, fault.name,
+                               fault.defect ? fault.defect->predicate : "does not exist");
+  const InstalledLibc& libc = installed_libc_for(inquiry.system, *program.image);
+  if (libc.present) {
+    draft.remedies.push_back(
+        {"point the program at this system's loader",
+         text::format("patchelf --set-interpreter {} {}", quote::posix(libc.loader.text()),
+                      quote::posix(inquiry.spelt(program.path)))});
+  } else {
+    draft.remedies.push_back(
+        {text::format("install {} in this system, or link the program statically", name_of(libc.kind))});
+  }
+}
+
+}  // namespace
+
+std::optional<Explanation> missing_interpreter(const Inquiry& /*inquiry*/, const Fault& fault) {
+  if (fault.code != Code::missing_interpreter) return std::nullopt;
+  return Explanation{fault.defect ? Cause::not_a_library : Cause::unknown, describe_interpreter};
+}
+
+}  // namespace depscan::rules

@@ -1,0 +1,81 @@
+// The only copy of a library lacks a symbol version.
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "diagnose/rules/rules.hpp"
+#include "knowledge/runtimes.hpp"
+
+namespace depscan::rules {
+namespace {
+
+std::string_view series_of(std::string_view version) {
+  return version.substr(0, version.find_first_of("0123456789"));
+}
+
+// The newest version that the library defines in the same series as `wanted`.
+std::string_view newest_defined(const Image& library, std::string_view wanted) {
+  std::string_view newest;
+  for (const VersionDefinition& definition : library.elf().version_definitions) {
+    if (definition.base || series_of(definition.name) != series_of(wanted)) continue;
+    if (newest.empty() || Version::find_in(definition.name) > Version::find_in(newest))
+      newest = definition.name;
+  }
+  return newest;
+}
+
+std::string advice_for_old(const std::string& library, const std::string& importer,
+                           const std::string& wanted) {
+  if (text::matches_any_pattern(knowledge::glibc_libraries, library))
+    return text::format(
+        "run it on a distribution with {} or later, or use a build of {} made on an older one; glibc cannot "
+        "be upgraded alone",
+        wanted.starts_with("GLIBC_2") ? "glibc " + Version::find_in(wanted).text() : wanted, importer);
+  if (library == "libstdc++.so.6")
+    return text::format(
+        "update libstdc++ (libstdc++6 on Debian, libstdcxx in conda), or build {} with an older compiler",
+        importer);
+  return text::format("update {}, or build {} against the installed one", library, importer);
+}
+
+const std::string& newest_of(const std::vector<std::string>& versions) {
+  return *std::ranges::max_element(versions, {},
+                                   [](const std::string& name) { return Version::find_in(name); });
+}
+
+Cause cause_of_lacking(const Image& library, const std::string& wanted) {
+  const std::string_view newest = newest_defined(library, wanted);
+  return newest.empty() || Version::find_in(newest) > Version::find_in(wanted) ? Cause::other_version
+                                                                               : Cause::too_old;
+}
+
+void describe_too_old(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const LoadedModule& library = inquiry.graph[group.first().module];
+  const std::string& wanted = newest_of(draft.names);
+  const std::string_view newest = newest_defined(*library.image, wanted);
+  std::string offered = text::format("the newest that it has is {}", newest);
+  if (cause_of_lacking(*library.image, wanted) == Cause::other_version)
+    offered = newest.empty() ? "it is another build, without such versions"
+                             : text::format("it has dropped that version, and is at {}", newest);
+  if (library.image->elf().version_definitions.empty()) {
+    offered = "it has no version information";
+    draft.loader_error = text::format("{}: no version information available", library.name);
+  }
+  draft.message =
+      text::format("{} of {}, but {}", who_needs_what(inquiry, group.faults), library.name, offered);
+  draft.evidence.push_back(evidence_of(inquiry, group.first().module));
+  draft.remedies.push_back(
+      {advice_for_old(library.name, text::list(who_needs(inquiry, group.faults)), wanted)});
+}
+
+}  // namespace
+
+std::optional<Explanation> too_old(const Inquiry& inquiry, const Fault& fault) {
+  if (fault.code != Code::missing_version) return std::nullopt;
+  const Cause cause = cause_of_lacking(*inquiry.graph[fault.module].image, newest_of(fault.versions));
+  // The libraries of glibc come and go together.
+  const bool of_glibc = text::matches_any_pattern(knowledge::glibc_libraries, fault.name);
+  return Explanation{
+      cause, describe_too_old,
+      of_glibc ? GroupKey{.product = "glibc"} : GroupKey{.module = fault.module, .cause = cause}};
+}
+
+}  // namespace depscan::rules

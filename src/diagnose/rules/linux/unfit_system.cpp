@@ -1,0 +1,89 @@
+// A file for another C library or architecture fails in dozens of ways, all with one cause.
+#include <unordered_set>
+
+#include "base/format.hpp"
+#include "diagnose/rules/rules.hpp"
+#include "platforms/linux/installed_libc.hpp"
+
+namespace depscan::rules {
+namespace {
+
+void describe_wrong_libc(const std::string& file, LoaderKind built_for, std::string_view here, Draft& draft) {
+  const std::string_view other = built_for == LoaderKind::musl ? "glibc" : "musl";
+  draft.message =
+      text::format("{} was built for {}, but this {} uses {}", file, name_of(built_for), here, other);
+  draft.remedies.push_back({text::format(
+      "use a build for {}, or run it on {}", other,
+      built_for == LoaderKind::musl ? "a musl system such as Alpine" : "a glibc system such as Debian")});
+}
+
+void describe_unfit_linux(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const bool program = draft.code == Code::missing_interpreter;
+  if (draft.cause == Cause::wrong_libc) {
+    describe_wrong_libc(inquiry.importer_name(group.first()), inquiry.graph.loader, "system", draft);
+    if (program) draft.loader_error = inquiry.platform.loader_error(inquiry.graph, group.first());
+  } else {
+    describe_unfit_architecture(inquiry, draft);
+    if (program) draft.loader_error = "cannot execute binary file: Exec format error";
+  }
+}
+
+// The importer, or else the library, if it was built for the other C library.
+ModuleId foreign_file(const LoadGraph& graph, const Fault& fault) {
+  for (const ModuleId id : {fault.importer, fault.module})
+    if (id != no_module && graph[id].image &&
+        libc_of(*graph[id].image).value_or(graph.loader) != graph.loader)
+      return id;
+  return no_module;
+}
+
+struct ForeignFiles {
+  std::unordered_set<ModuleId> with_faults;
+};
+
+ForeignFiles survey_foreign_files(const LoadGraph& graph) {
+  ForeignFiles files;
+  for (const Fault& fault : graph.faults)
+    if (!is_absent_option(fault)) files.with_faults.insert(foreign_file(graph, fault));
+  files.with_faults.erase(no_module);
+  return files;
+}
+
+void describe_foreign_file(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const LoadedModule& file = inquiry.graph[group.first().module];
+  describe_wrong_libc(file.name, *libc_of(*file.image), "process", draft);
+}
+
+}  // namespace
+
+std::vector<Case> unfit_linux(const Inquiry& inquiry) {
+  const LoadGraph& graph = inquiry.graph;
+  if (!graph.unfit_system) return {};
+  const ElfImage& elf = inquiry.scenario.image->elf();
+  Fault fault =
+      fault_of(graph, elf.is_program() ? Code::missing_interpreter : Code::unusable_library, graph.target);
+  if (elf.is_program()) fault.name = elf.interpreter;
+  return {{fault, {.cause = *graph.unfit_system, .words = describe_unfit_linux, .outlook = Outlook::fails}}};
+}
+
+std::optional<Explanation> moot_on_unfit_linux(const Inquiry& inquiry, const Fault& /*fault*/) {
+  return inquiry.graph.unfit_system ? std::optional(Explanation()) : std::nullopt;
+}
+
+std::optional<Explanation> other_libc(const Inquiry& inquiry, const Fault& fault) {
+  const LoadGraph& graph = inquiry.graph;
+  ModuleId id = foreign_file(graph, fault);
+  if (id == no_module) return std::nullopt;
+  if (is_absent_option(fault)) return Explanation();
+  // One foreign file brings others in; the first is the one to replace.
+  const auto& foreign = inquiry.surveys.get<ForeignFiles>([&] { return survey_foreign_files(graph); });
+  while (foreign.with_faults.contains(graph[id].parent)) id = graph[id].parent;
+  Fault restated = fault_of(graph, Code::unusable_library, id);
+  restated.pass = fault.pass;
+  return Explanation{.cause = Cause::wrong_libc,
+                     .words = describe_foreign_file,
+                     .group = GroupKey{.module = id},
+                     .restated = restated};
+}
+
+}  // namespace depscan::rules

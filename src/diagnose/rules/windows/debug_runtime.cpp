@@ -1,0 +1,33 @@
+// A runtime that is here only because Visual Studio is.
+#include "base/format.hpp"
+#include "diagnose/rules/rules.hpp"
+#include "platforms/windows/dll_names.hpp"
+
+namespace depscan::rules {
+namespace {
+
+void describe_debug_runtime(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const LoadedModule& module = inquiry.graph[group.first().module];
+  draft.message =
+      text::format("{} uses {}, which is here but may not be redistributed, so other machines will lack it",
+                   inquiry.graph[module.parent].name, dll_group_of(module.name)->product);
+  for (const ModuleId id : draft.modules) draft.evidence.push_back(evidence_of(inquiry, id, ""));
+  draft.remedies.push_back({"ship a release build, which needs only the redistributable runtime"});
+}
+
+}  // namespace
+
+std::vector<Case> debug_runtime(const Inquiry& inquiry) {
+  const LoadGraph& graph = inquiry.graph;
+  std::vector<Case> cases;
+  for (ModuleId id = 0; id < graph.size(); ++id) {
+    if (id == graph.target || !graph[id].image || graph[id].parent == no_module) continue;
+    const knowledge::DllGroup* group = dll_group_of(graph[id].name);
+    if (group && group->supplier == knowledge::Supplier::debug_only)
+      cases.push_back({fault_of(graph, Code::not_portable, id),
+                       {Cause::debug_runtime, describe_debug_runtime, GroupKey(), Outlook::may_fail}});
+  }
+  return cases;
+}
+
+}  // namespace depscan::rules

@@ -1,0 +1,52 @@
+// A manifest that is malformed, or that names an assembly which is not there.
+#include "base/format.hpp"
+#include "diagnose/rules/rules.hpp"
+#include "platforms/windows/dll_names.hpp"
+#include "platforms/windows/side_by_side.hpp"
+
+namespace depscan::rules {
+namespace {
+
+// Null unless it is one of Visual C++'s.
+const knowledge::DllGroup* supplier_of_assembly(const Fault& fault) {
+  const std::vector<std::string> files = visual_cpp_assembly_files(fault.name);
+  return files.empty() ? nullptr : dll_group_of(files.front());
+}
+
+void describe_malformed(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  draft.message =
+      text::format("{} {}", inquiry.importer_name(group.first()), group.first().defect->predicate);
+  draft.remedies.push_back({"correct the manifest's XML"});
+}
+
+void describe_assembly(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const Fault& fault = group.first();
+  const LoadedModule& importer = inquiry.graph[fault.importer];
+  draft.message = text::format("the manifest of {} asks for the assembly {}, which was not found",
+                               importer.name, fault.name);
+  if (draft.cause == Cause::debug_runtime) {
+    draft.remedies.push_back({"use a release build: this assembly comes only with Visual Studio"});
+  } else if (draft.cause == Cause::redistributable) {
+    draft.remedies.push_back(
+        {text::format("install Microsoft's {} ({})", supplier_of_assembly(fault)->product,
+                      architecture_name(*importer.image))});
+  } else {
+    draft.remedies.push_back({text::format("put the folder {0}, with {0}.manifest and its DLLs, beside {1}",
+                                           fault.name, importer.name)});
+  }
+}
+
+}  // namespace
+
+std::optional<Explanation> missing_assembly(const Inquiry& /*inquiry*/, const Fault& fault) {
+  if (fault.code != Code::missing_assembly) return std::nullopt;
+  if (fault.defect) return Explanation{Cause::unknown, describe_malformed};
+  const knowledge::DllGroup* group = supplier_of_assembly(fault);
+  if (!group) return Explanation{Cause::unknown, describe_assembly};
+  if (group->supplier == knowledge::Supplier::debug_only)
+    return Explanation{Cause::debug_runtime, describe_assembly};
+  return Explanation{
+      .cause = Cause::redistributable, .words = describe_assembly, .outlook = Outlook::unless_installed};
+}
+
+}  // namespace depscan::rules

@@ -1,0 +1,132 @@
+// What Windows, or some installer for it, ought to supply and does not.
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "diagnose/rules/rules.hpp"
+#include "knowledge/runtimes.hpp"
+#include "platforms/windows/dll_names.hpp"
+
+namespace depscan::rules {
+namespace {
+
+using knowledge::Supplier;
+
+Cause cause_of_supplier(Supplier supplier) {
+  switch (supplier) {
+    case Supplier::redistributable:
+    case Supplier::legacy_directx: return Cause::redistributable;
+    case Supplier::driver: return Cause::driver;
+    case Supplier::debug_only: return Cause::debug_runtime;
+    default: return Cause::system_feature;
+  }
+}
+
+std::string advice_for(const knowledge::DllGroup& group, std::string_view architecture) {
+  switch (group.supplier) {
+    case Supplier::redistributable:
+      return text::format("install the {} ({}) from its maker", group.product, architecture);
+    case Supplier::legacy_directx:
+      return text::format("install Microsoft's {}; Windows' own DirectX does not include it", group.product);
+    case Supplier::driver: return text::format("install or update {}", group.product);
+    case Supplier::debug_only: return "use a release build: no redistributable package holds this runtime";
+    case Supplier::optional_feature:
+      return text::format("turn on {} in Windows' optional features", group.product);
+    default: return "run it on a newer or fuller edition of Windows, or use a build for this one";
+  }
+}
+
+Remedy remedy_for(const knowledge::DllGroup& group, const Image& importer) {
+  std::string architecture = name_of(importer.architecture);
+  if (importer.architecture.cpu == Cpu::x86_64) architecture = "x64";
+  if (importer.architecture.cpu == Cpu::arm64) architecture = "arm64";
+  Remedy remedy{advice_for(group, architecture)};
+  if (!group.winget_id.empty())
+    remedy.command = text::format("winget install {}.{}", group.winget_id, architecture);
+  return remedy;
+}
+
+const knowledge::DllGroup* group_of(const LoadGraph& graph, const Fault& fault) {
+  static constexpr knowledge::DllGroup newer_windows{Supplier::windows,
+                                                     "another version or edition of Windows"};
+  // A copy for another architecture is skipped, and the unseen system folder may hold the right one.
+  if (fault.code != Code::missing_library && !(fault.passed_over && graph.system_is_presumed)) return nullptr;
+  return is_api_set_name(fault.name) ? &newer_windows : dll_group_of(dll_file_name(fault.name));
+}
+
+void describe_supplier(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const Fault& first = group.first();
+  const knowledge::DllGroup& dlls = *group_of(inquiry.graph, first);
+  const bool unseen = inquiry.graph.system_is_presumed && group.outlook() == Outlook::unless_installed;
+  const bool named = dlls.supplier == Supplier::redistributable || dlls.supplier == Supplier::legacy_directx;
+  draft.message =
+      text::format("{} from {}{}, which {}", who_needs_what(inquiry, group.faults), named ? "the " : "",
+                   dlls.product, unseen ? "must be installed where it runs" : "this system lacks");
+  draft.remedies.push_back(remedy_for(dlls, *inquiry.graph[first.importer].image));
+  if (const std::vector<Copy> copies = inquiry.copies_of(first);
+      !copies.empty() && dlls.supplier != Supplier::windows) {
+    draft.evidence.push_back(evidence_of(inquiry, copies.front(), "not searched"));
+    offer_copy(inquiry, copies.front(), draft);
+  }
+}
+
+void describe_mingw_runtime(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  draft.message =
+      who_needs_what(inquiry, group.faults) + " from MinGW's runtime, which Windows does not have";
+  draft.remedies.push_back(
+      {"ship the runtime of the MinGW that built it beside it, or link it with -static"});
+}
+
+void describe_wine_stub(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  describe_lacking_exports(inquiry, group, draft);
+  draft.message += "; that is Wine's own DLL, and Wine loads it all the same";
+  draft.loader_error = "a crash at the first call: unimplemented function";
+  draft.remedies.push_back({"use a newer Wine if the program reaches that call"});
+}
+
+void describe_old_supplier(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const knowledge::DllGroup& dlls = *dll_group_of(inquiry.graph[group.first().module].name);
+  describe_lacking_exports(inquiry, group, draft);
+  draft.remedies.push_back(
+      {text::format("update {}{}", dlls.supplier == Supplier::redistributable ? "the " : "", dlls.product)});
+}
+
+void describe_unfit_windows(const Inquiry& inquiry, const Group& /*group*/, Draft& draft) {
+  describe_unfit_architecture(inquiry, draft);
+  draft.loader_error = "error 193: %1 is not a valid Win32 application";
+}
+
+}  // namespace
+
+// The built-in table then stands in for the system, so the other faults still mean something.
+std::vector<Case> unfit_windows(const Inquiry& inquiry) {
+  const LoadGraph& graph = inquiry.graph;
+  if (!graph.unfit_system) return {};
+  return {{fault_of(graph, Code::unusable_library, graph.target),
+           {.cause = *graph.unfit_system, .words = describe_unfit_windows, .outlook = Outlook::fails}}};
+}
+
+std::optional<Explanation> windows_supplier(const Inquiry& inquiry, const Fault& fault) {
+  const knowledge::DllGroup* dlls = group_of(inquiry.graph, fault);
+  if (!dlls) return std::nullopt;
+  return Explanation{cause_of_supplier(dlls->supplier), describe_supplier,
+                     GroupKey{.product = std::string(dlls->product)},
+                     dlls->supplier == Supplier::debug_only ? Outlook::as_needed : Outlook::unless_installed};
+}
+
+std::optional<Explanation> mingw_runtime(const Inquiry& /*inquiry*/, const Fault& fault) {
+  if (fault.code != Code::missing_library ||
+      !text::matches_any_pattern(knowledge::mingw_runtime, text::lower(fault.name)))
+    return std::nullopt;
+  return Explanation{Cause::redistributable, describe_mingw_runtime, GroupKey()};
+}
+
+std::optional<Explanation> windows_export(const Inquiry& inquiry, const Fault& fault) {
+  if (fault.code != Code::missing_symbol) return std::nullopt;
+  const LoadedModule& dll = inquiry.graph[fault.module];
+  const GroupKey key{.module = fault.module};
+  if (dll.image->pe().wine_builtin) return Explanation{Cause::system_feature, describe_wine_stub, key};
+  const knowledge::DllGroup* dlls = dll_group_of(dll.name);
+  if (!dlls || dlls->supplier == Supplier::debug_only) return std::nullopt;
+  return Explanation{Cause::too_old, describe_old_supplier, key};
+}
+
+}  // namespace depscan::rules

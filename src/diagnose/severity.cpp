@@ -1,0 +1,37 @@
+#include "diagnose/steps.hpp"
+
+namespace depscan {
+namespace {
+
+Severity error_from(Importance least, const Fault& fault) {
+  return fault.pass.importance >= least ? Severity::error : Severity::warning;
+}
+
+Severity severity_of(const Inquiry& inquiry, const Fault& fault, Outlook outlook) {
+  if (inquiry.scenario.is_spare_build) return Severity::note;
+  switch (outlook) {
+    case Outlook::as_needed: return severity_by_need(fault);
+    case Outlook::unless_installed:
+      return std::min(severity_by_need(fault),
+                      inquiry.graph.system_is_presumed ? Severity::warning : Severity::error);
+    case Outlook::fails: return Severity::error;
+    case Outlook::fails_unless_guess: return error_from(Importance::optional, fault);
+    case Outlook::fails_if_relied_on: return error_from(Importance::expected, fault);
+    case Outlook::may_fail: return Severity::warning;
+    case Outlook::harmless: break;
+  }
+  return Severity::note;
+}
+
+}  // namespace
+
+Severity severity_by_need(const Fault& fault) {
+  return is_absent_option(fault) ? Severity::note : error_from(Importance::required, fault);
+}
+
+std::vector<Case> set_severities(const Inquiry& inquiry, std::vector<Case> cases) {
+  for (Case& each : cases) each.severity = severity_of(inquiry, each.fault, each.explanation.outlook);
+  return cases;
+}
+
+}  // namespace depscan

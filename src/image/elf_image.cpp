@@ -1,0 +1,83 @@
+#include "image/elf_image.hpp"
+
+#include "base/text.hpp"
+#include "files/read_error.hpp"
+#include "image/elf/layout.hpp"
+
+namespace depscan {
+
+bool ElfImage::is_program() const {
+  // An interpreter alone proves nothing: the C library has one too.
+  return fixed_address || pie || (!interpreter.empty() && has_debug_entry);
+}
+
+std::vector<std::string> ElfImage::needed_names() const {
+  std::vector<std::string> names;
+  for (const ElfNeed& need : needs) names.push_back(need.name);
+  return names;
+}
+
+bool ElfImage::satisfies_import(std::string_view name, std::string_view version) const {
+  return symbols->defines(SymbolQuery(name, version, VersionRule::glibc));
+}
+
+bool ElfImage::defines_version(std::string_view version) const {
+  return std::ranges::find(version_definitions, version, &VersionDefinition::name) !=
+         version_definitions.end();
+}
+
+std::vector<std::string_view> ElfImage::exported_names() const {
+  std::vector<std::string_view> names;
+  for (const ElfExport& symbol : symbols->exports()) names.push_back(symbol.name);
+  return names;
+}
+
+// Symbol versions keep two releases apart, and every C++ library repeats some of the standard one.
+bool ElfImage::clashes_with(const ElfImage& other) const {
+  return std::ranges::any_of(symbols->exports(), [&](const ElfExport& symbol) {
+    return symbol.size > 0 && !text::matches_any_pattern("_init _fini _ZNS* _ZS* _ZT*", symbol.name) &&
+           other.satisfies_import(symbol.name, symbol.version);
+  });
+}
+
+std::vector<Section> ElfImage::sections_in(const ByteView& file) {
+  return elf::Layout(file).sections();
+}
+
+void ElfImage::copy_strings_to(StringStore& store) {
+  for (VersionNeed& need : version_needs) {
+    need.file = store.keep(need.file);
+    need.name = store.keep(need.name);
+  }
+  for (VersionDefinition& definition : version_definitions) definition.name = store.keep(definition.name);
+  std::vector<ElfImport> imports = symbols->imports();
+  for (ElfImport& symbol : imports)
+    for (std::string_view* string : {&symbol.name, &symbol.version, &symbol.version_file})
+      *string = store.keep(*string);
+  std::vector<ElfExport> exports = symbols->exports();
+  for (ElfExport& symbol : exports)
+    for (std::string_view* string : {&symbol.name, &symbol.version}) *string = store.keep(*string);
+  symbols = listed_symbols(std::move(imports), std::move(exports), symbols->uses());
+}
+
+Version ElfImage::oldest_glibc() const {
+  Version oldest;
+  for (const VersionNeed& need : version_needs) {
+    if (need.name.starts_with("GLIBC_2") && !need.weak)
+      oldest = std::max(oldest, Version::find_in(need.name));
+    if (need.name == "GLIBC_ABI_DT_RELR") oldest = std::max(oldest, Version{2, 36});
+  }
+  return oldest;
+}
+
+bool ElfImage::imports_any(std::string_view patterns) const {
+  try {
+    return std::ranges::any_of(symbols->imports(), [&](const ElfImport& symbol) {
+      return !symbol.weak && text::matches_any_pattern(patterns, symbol.name);
+    });
+  } catch (const ReadError&) {
+    return false;  // binding reports the damage
+  }
+}
+
+}  // namespace depscan

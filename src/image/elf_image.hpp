@@ -1,0 +1,40 @@
+// The ELF alternative of an Image. image/image.hpp states the contracts.
+#pragma once
+
+#include "base/version.hpp"
+#include "image/architecture.hpp"
+#include "image/elf_facts.hpp"
+#include "image/elf_symbols.hpp"
+#include "image/section.hpp"
+
+namespace depscan {
+
+struct ElfImage : ElfFacts {
+  static constexpr Format format = Format::elf;
+  static constexpr std::string_view system_name = "Linux";
+  static constexpr LibraryStrings library_strings{".rodata",
+                                                  "lib?*.so lib?*.so.# lib?*.so.#.# lib?*.so.#.#.#", "s"};
+
+  std::unique_ptr<const ElfSymbols> symbols;
+
+  bool is_program() const;
+  bool is_statically_linked() const { return is_program() && interpreter.empty(); }
+  static std::string spell(const Architecture& architecture) { return name_of(architecture); }
+  std::string_view own_name() const { return soname; }
+  static Version stated_version() { return {}; }
+  std::vector<std::string> needed_names() const;
+  bool exports_name(std::string_view name) const { return symbols->defines(SymbolQuery(name)); }
+  bool satisfies_import(std::string_view name, std::string_view version) const;
+  bool defines_version(std::string_view version) const;
+  std::vector<std::string_view> exported_names() const;
+  bool clashes_with(const ElfImage& other) const;
+  static std::vector<Section> sections_in(const ByteView& file);
+  void copy_strings_to(StringStore& store);
+
+  // The newest glibc symbol version that it needs; empty when it needs none.
+  Version oldest_glibc() const;
+  // Whether a symbol that it cannot do without matches one of the patterns.
+  bool imports_any(std::string_view patterns) const;
+};
+
+}  // namespace depscan

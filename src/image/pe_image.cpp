@@ -1,0 +1,52 @@
+#include "image/pe_image.hpp"
+
+#include "image/pe/layout.hpp"
+
+namespace depscan {
+
+std::string PeImage::spell(const Architecture& architecture) const {
+  if (managed == ManagedCode::any_cpu) return "anycpu";
+  if (architecture.cpu == Cpu::arm64) return hybrid ? "arm64x" : "arm64";
+  return hybrid ? "arm64ec" : name_of(architecture);
+}
+
+std::vector<std::string> PeImage::needed_names() const {
+  std::vector<std::string> names;
+  for (const PeImport& import : imports)
+    if (!import.delayed) names.push_back(import.dll);
+  return names;
+}
+
+bool PeImage::satisfies_import(std::string_view name, std::string_view /*version*/) const {
+  return exports->find(pe_symbol_spelt(name)).has_value();
+}
+
+std::vector<std::string_view> PeImage::exported_names() const {
+  std::vector<std::string_view> names;
+  for (const PeExport& symbol : exports->all())
+    if (!symbol.name.empty()) names.push_back(symbol.name);
+  return names;
+}
+
+// Each import names its DLL, so a few shared names do no harm. Most of them means the same library twice.
+bool PeImage::clashes_with(const PeImage& other) const {
+  const std::vector<std::string_view> names = exported_names();
+  const auto shared =
+      std::ranges::count_if(names, [&](std::string_view name) { return other.exports_name(name); });
+  return 2 * shared > std::ssize(names);
+}
+
+std::vector<Section> PeImage::sections_in(const ByteView& file) {
+  return pe::Layout(file).sections();
+}
+
+void PeImage::copy_strings_to(StringStore& store) {
+  for (PeImport& import : imports)
+    for (PeSymbol& symbol : import.symbols) symbol.name = store.keep(symbol.name);
+  std::vector<PeExport> all = exports->all();
+  for (PeExport& symbol : all)
+    for (std::string_view* string : {&symbol.name, &symbol.forwarder}) *string = store.keep(*string);
+  exports = listed_exports(std::move(all));
+}
+
+}  // namespace depscan

@@ -1,0 +1,33 @@
+// The PE alternative of an Image. image/image.hpp states the contracts.
+#pragma once
+
+#include "depscan/result.hpp"
+#include "image/architecture.hpp"
+#include "image/pe_exports.hpp"
+#include "image/section.hpp"
+
+namespace depscan {
+
+struct PeImage : PeFacts {
+  static constexpr Format format = Format::pe;
+  static constexpr std::string_view system_name = "Windows";
+  static constexpr LibraryStrings library_strings{".rdata .rodata", "?*.dll", "dD", /*also_utf16=*/true};
+
+  std::unique_ptr<const PeExports> exports;
+
+  bool is_program() const { return !is_dll; }
+  static bool is_statically_linked() { return false; }
+  std::string spell(const Architecture& architecture) const;
+  static std::string_view own_name() { return {}; }
+  Version stated_version() const { return file_version; }
+  std::vector<std::string> needed_names() const;
+  bool exports_name(std::string_view name) const { return exports->find({.name = name}).has_value(); }
+  bool satisfies_import(std::string_view name, std::string_view version) const;
+  static bool defines_version(std::string_view /*version*/) { return false; }
+  std::vector<std::string_view> exported_names() const;
+  bool clashes_with(const PeImage& other) const;
+  static std::vector<Section> sections_in(const ByteView& file);
+  void copy_strings_to(StringStore& store);
+};
+
+}  // namespace depscan

@@ -1,0 +1,15 @@
+#include "machine/machine.hpp"
+
+namespace depscan {
+
+Machine this_machine(const FileSystem& files) {
+  return {.os = os::operating_system(),
+          .files = &files,
+          .mounts = os::mounts(),
+          .working_folder = os::absolute_path("."),
+          .environment = os::environment(),
+          .processor = os::processor(),
+          .registry = os::registry()};
+}
+
+}  // namespace depscan

@@ -1,0 +1,47 @@
+// The machine on which a target is judged, as a value. This computer and a --root folder are two ways to
+// make one, and nothing that uses it can tell which it was.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "image/image_cache.hpp"
+#include "os/computer.hpp"
+
+namespace depscan {
+
+// A path as the simulated machine spells it: "/usr/lib", "C:\Windows", "..\lib". depscan cannot open one.
+// Every other path in the code is a plain string that it can; System::locate and System::spell convert.
+class SimulatedPath {
+ public:
+  explicit SimulatedPath(std::string_view text) : text_(text) {}
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+struct Machine {
+  OperatingSystem os{};
+  std::string release;  // "Debian GNU/Linux 12 (bookworm)"; empty when unknown
+
+  const FileSystem* files = nullptr;
+  std::vector<Mount> mounts;  // a place outside them is unknown, rather than empty
+  std::string link_root;      // absolute links and ".." below this folder stay inside it; may be empty
+  // Patterns for the folders that `files` shows and that belong to another machine.
+  std::string_view foreign_folders;
+  // Files that are known by their facts alone.
+  std::shared_ptr<const DescribedImages> described;
+
+  std::string working_folder;         // empty when unknown
+  std::vector<Variable> environment;  // a later one replaces an earlier one
+  Processor processor;
+  Registry registry;
+};
+
+// The computer that depscan runs on. Nothing else asks the operating system what it is like.
+Machine this_machine(const FileSystem& files);
+
+}  // namespace depscan

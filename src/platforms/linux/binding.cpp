@@ -1,0 +1,224 @@
+#include "platforms/linux/binding.hpp"
+
+#include <map>
+
+#include "base/containers.hpp"
+#include "base/parallel.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "knowledge/known_exports.hpp"
+
+namespace depscan {
+namespace {
+
+// By an importer and its direct dependencies: the imports that those do not define.
+struct OpenImports {
+  OnceMap<std::string, std::vector<ElfImport>> by_files;
+};
+
+// The libraries in scope that have no file to look symbols up in.
+struct Gaps {
+  std::vector<std::string_view> known_symbols;  // patterns
+  std::vector<ModuleId> unknown;
+};
+
+VersionRule version_rule_of(const LoadGraph& graph) {
+  return graph.loader == LoaderKind::musl ? VersionRule::musl : VersionRule::glibc;
+}
+
+class ImporterCheck {
+ public:
+  ImporterCheck(const ElfBinding& binding, const Gaps& gaps, const OpenImports& cache, ModuleId importer)
+      : binding_(binding),
+        gaps_(gaps),
+        cache_(cache),
+        graph_(binding.graph),
+        importer_(importer),
+        elf_(graph_[importer].image->elf()),
+        rule_(version_rule_of(graph_)) {}
+
+  BoundFile run() {
+    BoundFile bound;
+    try {
+      if (rule_ == VersionRule::glibc) check_versions();
+      if (binding_.launch.settings.check_symbols && binding_.pass.binds_symbols)
+        bound.unchecked.count = check_symbols();
+    } catch (const ReadError& error) {
+      const ModuleId parent = graph_[importer_].parent;
+      return {{{.code = Code::unusable_library,
+                .importer = parent == no_module ? importer_ : parent,
+                .module = importer_,
+                .name = graph_[importer_].name,
+                .pass = binding_.pass,
+                .defect = Defect{error.kind(), error.what()}}}};
+    }
+    if (bound.unchecked.count > 0) bound.unchecked.without_file = gaps_.unknown;
+    for (auto& [key, fault] : faults_) bound.faults.push_back(std::move(fault));
+    return bound;
+  }
+
+ private:
+  ModuleId provider_of(std::string_view file) const {
+    if (file.empty()) return no_module;
+    if (const Need* need =
+            first_where(graph_[importer_].needs, [&](const Need& edge) { return edge.name == file; }))
+      return need->module;
+    const ModuleId* loaded = value_at(binding_.names, std::string(file));
+    return loaded ? *loaded : no_module;
+  }
+
+  Fault& fault_for(Code code, ModuleId provider) {
+    const std::string name = provider == no_module ? "" : graph_[provider].name;
+    const Fault fresh{
+        .code = code, .importer = importer_, .module = provider, .name = name, .pass = binding_.pass};
+    return faults_.try_emplace({code, provider}, fresh).first->second;
+  }
+
+  SymbolUse use_of(const ElfImport& symbol) {
+    if (uses_.empty()) uses_ = elf_.symbols->uses();
+    return symbol.index < uses_.size() ? uses_[symbol.index] : SymbolUse::none;
+  }
+
+  void check_versions() {
+    std::string_view file;
+    ModuleId provider = no_module;
+    for (const VersionNeed& need : elf_.version_needs) {
+      if (std::exchange(file, need.file) != need.file) provider = provider_of(file);
+      if (provider == no_module || !graph_[provider].image) continue;
+      const ElfImage& offered = graph_[provider].image->elf();
+      if (!offered.defines_version(need.name) && (!need.weak || offered.version_definitions.empty()))
+        fault_for(Code::missing_version, provider).versions.emplace_back(need.name);
+    }
+    for (auto& [key, fault] : faults_) describe_missing_versions(fault);
+  }
+
+  // A file with no versions at all draws only a warning. But if it has no version table either, and a
+  // versioned symbol is then found in it, an assertion stops the loader.
+  void describe_missing_versions(Fault& fault) {
+    const ElfFacts& provider = graph_[fault.module].image->elf();
+    bool fatal = !provider.version_definitions.empty();
+    for (const ElfImport& symbol : elf_.symbols->imports()) {
+      if (!contains(fault.versions, symbol.version) || provider_of(symbol.version_file) != fault.module)
+        continue;
+      fault.symbols.push_back({std::string(symbol.name), std::string(symbol.version)});
+      fatal = fatal || (!provider.has_symbol_versions && use_of(symbol) != SymbolUse::none &&
+                        definer_of(graph_, binding_.scope, importer_, symbol) == fault.module);
+    }
+    fault.tolerated = !fatal;
+  }
+
+  // Nearly every symbol comes from a direct dependency, and that answer holds in any process.
+  const std::vector<ElfImport>& open_imports() const {
+    std::vector<const Image*> nearby{graph_[importer_].image};
+    for (const Need& need : graph_[importer_].needs)
+      if (need.kind == NeedKind::import && graph_[need.module].image)
+        nearby.push_back(graph_[need.module].image);
+    std::string key(reinterpret_cast<const char*>(nearby.data()), nearby.size() * sizeof(void*));
+    key += static_cast<char>(rule_);
+    return cache_.by_files.get(key, [&] {
+      const std::span<const Image* const> dependencies = std::span(nearby).subspan(1);
+      std::vector<ElfImport> open = elf_.symbols->imports();
+      std::erase_if(
+          open, [&](const ElfImport& symbol) { return symbol.weak || is_defined_in(dependencies, symbol); });
+      open.shrink_to_fit();
+      return open;
+    });
+  }
+
+  bool is_defined_in(std::span<const Image* const> images, const ElfImport& symbol) const {
+    const SymbolQuery query(symbol.name, symbol.version, rule_);
+    if (!symbol.version_file.empty()) {
+      const auto* likely =
+          first_where(images, [&](const Image* image) { return image->elf().soname == symbol.version_file; });
+      if (likely && (*likely)->elf().symbols->defines(query)) return true;
+    }
+    return std::ranges::any_of(images,
+                               [&](const Image* image) { return image->elf().symbols->defines(query); });
+  }
+
+  // Whether another fault, or a library that is taken as present, answers for the symbol.
+  bool is_accounted_for(const ElfImport& symbol, ModuleId provider) const {
+    const auto matches = [&](std::string_view patterns) {
+      return text::matches_any_pattern(patterns, symbol.name);
+    };
+    if (matches(binding_.launch.host.presumed_symbols)) return true;
+    if (provider == no_module) return std::ranges::any_of(gaps_.known_symbols, matches);
+    if (!graph_[provider].image) return true;
+    const Fault* versions = value_at(faults_, std::pair(Code::missing_version, provider));
+    return versions && !graph_[provider].image->elf().version_definitions.empty() &&
+           contains(versions->versions, symbol.version);
+  }
+
+  // Returns how many could not be checked.
+  std::size_t check_symbols() {
+    std::size_t unchecked = 0;
+    for (const ElfImport& symbol : open_imports()) {
+      const ModuleId provider = provider_of(symbol.version_file);
+      if (is_accounted_for(symbol, provider) ||
+          definer_of(graph_, binding_.scope, importer_, symbol) != no_module ||
+          is_defined_in(binding_.brought_along, symbol) || use_of(symbol) == SymbolUse::none)
+        continue;
+      if (provider == no_module && !gaps_.unknown.empty()) {
+        ++unchecked;
+        continue;
+      }
+      const bool lazy = rule_ == VersionRule::glibc && !elf_.binds_now && use_of(symbol) == SymbolUse::call &&
+                        binding_.launch.system.variable("LD_BIND_NOW").empty();
+      fault_for(Code::missing_symbol, provider)
+          .symbols.push_back({std::string(symbol.name), std::string(symbol.version), lazy});
+    }
+    return unchecked;
+  }
+
+  const ElfBinding& binding_;
+  const Gaps& gaps_;
+  const OpenImports& cache_;
+  const LoadGraph& graph_;
+  ModuleId importer_;
+  const ElfImage& elf_;
+  VersionRule rule_;
+  std::vector<SymbolUse> uses_;
+  std::map<std::pair<Code, ModuleId>, Fault> faults_;
+};
+
+}  // namespace
+
+std::string_view known_exports_of(const LoadedModule& module) {
+  const auto* row = first_where(knowledge::known_exports, [&](const knowledge::KnownExports& each) {
+    return text::matches_any_pattern(each.libraries, paths::file_name(module.name));
+  });
+  return row ? row->symbols : std::string_view();
+}
+
+// A copy relocation looks past its own file.
+ModuleId definer_of(const LoadGraph& graph, const Scope& scope, ModuleId importer, const ElfImport& symbol) {
+  const SymbolQuery query(symbol.name, symbol.version, version_rule_of(graph));
+  for (const ModuleId id : scope)
+    if (graph[id].image && !(symbol.copied && id == importer) &&
+        graph[id].image->elf().symbols->defines(query))
+      return id;
+  return no_module;
+}
+
+std::vector<BoundFile> bind_elf(const ElfBinding& binding, const std::vector<ModuleId>& importers) {
+  Gaps gaps;
+  for (const ModuleId id : binding.scope) {
+    if (binding.graph[id].image) continue;
+    if (const std::string_view symbols = known_exports_of(binding.graph[id]); !symbols.empty()) {
+      gaps.known_symbols.push_back(symbols);
+    } else {
+      gaps.unknown.push_back(id);
+    }
+  }
+  const Workspace& workspace = *binding.launch.system.workspace;
+  const auto& cache = workspace.caches.get<OpenImports>();
+  constexpr std::size_t worth_a_thread = 12;
+  const bool heavy = binding.launch.settings.check_symbols && importers.size() >= worth_a_thread;
+  std::vector<BoundFile> bound(importers.size());
+  parallel_for(importers.size(), heavy ? workspace.jobs : 1, [&](std::size_t index) {
+    bound[index] = ImporterCheck(binding, gaps, cache, importers[index]).run();
+  });
+  return bound;
+}
+
+}  // namespace depscan

@@ -1,0 +1,260 @@
+#include "platforms/linux/elf_loader.hpp"
+
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "knowledge/known_exports.hpp"
+
+namespace depscan {
+namespace {
+
+Pass at_most(Importance importance, Pass pass) {
+  pass.importance = std::min(pass.importance, importance);
+  return pass;
+}
+
+bool has_faults(const std::vector<BoundFile>& bound) {
+  return std::ranges::any_of(bound, [](const BoundFile& file) { return !file.faults.empty(); });
+}
+
+}  // namespace
+
+ElfLoader::ElfLoader(std::shared_ptr<const Launch> launch_in, const InstalledLibc& libc)
+    : Loader(std::move(launch_in)), libc_(libc) {
+  graph_.loader = libc.kind;
+  graph_.libc_version = libc.version;
+  if (is_statically_linked(*launch().main_image)) return;
+  if (libc.present)
+    graph_.c_library = text::trim(std::string(name_of(libc.kind)) + " " + libc.version.text());
+  graph_.unfit_system = libc.unfit;
+  graph_.system_is_presumed = !libc.presumed_libraries.empty();
+  if (graph_.system_is_presumed)
+    graph_.assumptions.emplace_back(
+        "there are no Linux files for it to look at, so the C and C++ runtimes are taken as present");
+}
+
+bool ElfLoader::could_load(const Image& image) const {
+  return image.format() == Format::elf && image.architecture == graph_.architecture &&
+         libc_of(image).value_or(graph_.loader) == graph_.loader;
+}
+
+ModuleId ElfLoader::supplier_of(ModuleId importer, std::string_view symbol) const {
+  if (importer >= links_.size() || !links_[importer].scope) return no_module;
+  for (const ElfImport& import : graph_[importer].image->elf().symbols->imports())
+    if (import.name == symbol) return definer_of(graph_, *links_[importer].scope, importer, import);
+  return no_module;
+}
+
+std::string ElfLoader::origin_of(ModuleId id) const {
+  // The kernel gives the program's real path; a library is known by the path that it was opened under.
+  const std::string& path = graph_[id].opened_as;
+  return paths::parent(id == graph_.program ? system().files().real_path(path) : path);
+}
+
+std::optional<Defect> ElfLoader::basic_defect(const Reading& reading) const {
+  if (reading.image && reading.image->format() != Format::elf)
+    return Defect{DefectKind::other_kind,
+                  text::format("is a {} file, not an ELF library", system_name(*reading.image))};
+  if (reading.architecture && *reading.architecture != graph_.architecture)
+    return wrong_architecture(name_of(*reading.architecture));
+  return reading.defect;
+}
+
+bool ElfLoader::is_mapped_by_kernel(const Want& want) const {
+  return want.is_program || (want.kind == NeedKind::interpreter && graph_.program != no_module);
+}
+
+bool ElfLoader::is_set_id() const {
+  return graph_.program != no_module && graph_[graph_.program].entry.set_id;
+}
+
+void ElfLoader::on_mapped(ModuleId id, const Want& want) {
+  ModuleId above = want.importer;
+  if (want.kind == NeedKind::preload) above = no_module;  // a preload is in no loading chain
+  if (want.kind == NeedKind::runtime || want.kind == NeedKind::guess) above = chain_for_dlopen();
+  links_.resize(graph_.size());
+  links_[id] = {};
+  if (above != no_module)
+    links_[id].inherits_from = links_[above].folders.empty() ? links_[above].inherits_from : above;
+
+  LoadedModule& module = graph_.modules[id];
+  const bool by_system_rule = module.found_by == Source::cache || module.found_by == Source::default_folder ||
+                              (module.parent != no_module && graph_[module.parent].system);
+  module.system =
+      module.found_by == Source::interpreter ||
+      (by_system_rule && text::starts_with_any(system().spell(module.path).text(), {"/lib", "/usr/lib"}));
+  register_module(id);
+}
+
+void ElfLoader::load_interpreter(Load& load) {
+  const std::string name =
+      graph_.program == no_module ? libc_.loader.text() : graph_[graph_.program].image->elf().interpreter;
+  Lookup lookup{{graph_.main_module(), name, NeedKind::interpreter, load.pass}};
+  if (const std::optional<std::string> path = system().locate(SimulatedPath(name)))
+    try_file(*path, Source::interpreter, lookup);
+  if (libc_.loader_is_presumed) presume(name, Source::built_in, lookup);
+  interpreter_ = conclude(std::move(lookup), load);
+  if (graph_[interpreter_].status == Status::found) names_.try_emplace(name, interpreter_);
+}
+
+void ElfLoader::load_preloads(Load& load) {
+  const ModuleId user = graph_.main_module();
+  for (const std::string& path : settings().preloads)
+    load_path(path, Source::preload, {.importer = user, .kind = NeedKind::preload, .pass = load.pass}, load);
+  // The loader goes on without a preload of the variable's that it cannot load.
+  for (const std::string& name : preload_names())
+    resolve({.importer = user,
+             .name = name,
+             .kind = NeedKind::preload,
+             .pass = at_most(Importance::expected, load.pass),
+             .dispensable = true},
+            load);
+}
+
+ModuleId ElfLoader::resolve(Want want, Load& load) {
+  const std::string name = want.name;
+  Lookup lookup{std::move(want)};
+  if (const ModuleId* loaded = value_at(names_, name)) {
+    lookup.known = *loaded;
+  } else {
+    search(lookup);
+  }
+  if (lookup.by_hardware)
+    add_once(graph_.assumptions,
+             "it runs on a processor like this machine's, which decides among builds in hwcaps folders");
+  if (!lookup.ended() && text::matches_any_pattern(libc_.presumed_libraries, name))
+    presume(name, Source::built_in, lookup);
+  if (!lookup.ended() && text::matches_any_pattern(host().presumed_libraries, name))
+    presume(name, Source::host, lookup);
+  const ModuleId id = conclude(std::move(lookup), load);
+  if (graph_[id].image && takes_name(name, id)) names_.try_emplace(name, id);
+  return id;
+}
+
+void ElfLoader::load_dependencies(Load& load) {
+  for (std::size_t next = 0; next < load.mapped.size(); ++next) {
+    const ModuleId id = load.mapped[next];
+    const std::vector<ElfNeed>& needs = graph_[id].image->elf().needs;
+    graph_.modules[id].needs.reserve(graph_[id].needs.size() + needs.size());
+    for (const ElfNeed& need : needs) {
+      if (need.kind != NeedKind::import && graph_.loader == LoaderKind::musl) continue;
+      const bool auxiliary = need.kind == NeedKind::auxiliary;
+      const std::size_t mapped_before = load.mapped.size();
+      resolve({.importer = id,
+               .name = need.name,
+               .kind = need.kind,
+               .pass = auxiliary ? at_most(Importance::optional, load.pass) : load.pass,
+               .dispensable = auxiliary},
+              load);
+      // A filter's real library comes next, ahead of whatever else is waiting.
+      if (need.kind != NeedKind::import && load.mapped.size() > mapped_before)
+        std::rotate(load.mapped.begin() + static_cast<std::ptrdiff_t>(next + 1), load.mapped.end() - 1,
+                    load.mapped.end());
+    }
+  }
+}
+
+Scope ElfLoader::closure_of(Scope roots) const {
+  std::vector<bool> seen(graph_.size());
+  for (const ModuleId root : roots) seen[root] = true;
+  for (std::size_t next = 0; next < roots.size(); ++next) {
+    for (const Need& need : graph_[roots[next]].needs) {
+      const bool separate = need.kind == NeedKind::runtime || need.kind == NeedKind::guess;
+      const bool dispensable = need.kind == NeedKind::auxiliary || need.kind == NeedKind::preload ||
+                               need.kind == NeedKind::interpreter;
+      if (separate || seen[need.module] || (dispensable && !graph_[need.module].image)) continue;
+      seen[need.module] = true;
+      roots.push_back(need.module);
+    }
+  }
+  return roots;
+}
+
+std::vector<const Image*> ElfLoader::brought_along(const Scope& scope) const {
+  std::vector<const Image*> images;
+  if (std::ranges::none_of(
+          scope, [&](ModuleId id) { return !graph_[id].image && !known_exports_of(graph_[id]).empty(); }))
+    return images;
+  for (const std::string_view name : knowledge::loaded_by_known_libraries) {
+    Lookup lookup{{.name = std::string(name)}};
+    search(lookup);
+    if (lookup.taken && !lookup.taken->defect) images.push_back(lookup.taken->image);
+  }
+  return images;
+}
+
+Scope ElfLoader::link(const Scope& roots, Load& load) {
+  load_dependencies(load);
+  Scope scope = global_scope_;
+  append(scope, closure_of(roots));
+  const auto bind = [&](std::span<const Image* const> more) {
+    return bind_elf({launch(), graph_, names_, scope, more, load.pass}, load.mapped);
+  };
+  std::vector<BoundFile> bound = bind({});
+  // Whichever program loads a library has the C library loaded, whether or not the library names it.
+  if (has_faults(bound) && graph_.program == no_module && libc_.present &&
+      graph_.loader == LoaderKind::glibc && !names_.contains("libc.so.6")) {
+    Load by_program{load.pass};
+    const ModuleId libc = resolve({.name = "libc.so.6", .pass = load.pass}, by_program);
+    if (!by_program.mapped.empty()) link({libc}, by_program);
+    global_scope_.push_back(libc);
+    scope.push_back(libc);
+    bound = bind({});
+  }
+  if (const std::vector<const Image*> more =
+          has_faults(bound) ? brought_along(scope) : std::vector<const Image*>();
+      !more.empty())
+    bound = bind(more);
+
+  const auto shared = std::make_shared<const Scope>(scope);
+  for (std::size_t index = 0; index < bound.size(); ++index) {
+    const ModuleId id = load.mapped[index];
+    links_[id].scope = shared;
+    for (Fault& fault : bound[index].faults) record(std::move(fault), load);
+    if (bound[index].unchecked.count > 0) graph_.unchecked_symbols[id] = std::move(bound[index].unchecked);
+  }
+  return scope;
+}
+
+LoadResult ElfLoader::handle(const Start& start) {
+  Load load{{.starts_process = true}};
+  if (start.role != Start::Role::host) adopt_target(start.path);
+  links_.resize(graph_.size());
+  if (start.role != Start::Role::stand_in)
+    load_path(start.path, start.role == Start::Role::host ? Source::host : Source::target,
+              {.pass = load.pass, .is_program = true}, load);
+  if (is_statically_linked(*launch().main_image)) return {graph_.main_module(), !load.failed};
+
+  library_path_ = host().path_folders;
+  append(library_path_, settings().path_folders);
+  append(library_path_, read_library_path());
+  load_interpreter(load);
+  load_preloads(load);
+  global_scope_ = link(graph_.program == no_module ? Scope(load.mapped) : Scope{graph_.program}, load);
+  if (is_set_id())
+    graph_.assumptions.emplace_back(
+        "it is set-id and taken as run by another user, so LD_LIBRARY_PATH does not count");
+  return {graph_.main_module(), !load.failed};
+}
+
+LoadResult ElfLoader::handle(const Open& open) {
+  Load load{open.pass};
+  const Want want{open.opener, open.name, open.kind, open.pass};
+  const std::string path = paths::join(open.folder, open.name);
+  if (open.is_target) adopt_target(path);
+  links_.resize(graph_.size());
+  // dlopen by path finds a loaded file by its identity, never by its SONAME.
+  const ModuleId id = open.folder.empty()
+                          ? resolve(want, load)
+                          : load_path(path, open.is_target ? Source::target : Source::exact_path, want, load);
+  if (graph_[id].presence == Presence::mapped && (open.global || !load.mapped.empty())) {
+    Scope scope = link({id}, load);
+    if (open.global && (!load.failed || open.on_failure == OnFailure::carry_on))
+      global_scope_ = std::move(scope);
+  }
+  end(load, open.on_failure);
+  return {id, !load.failed};
+}
+
+}  // namespace depscan

@@ -1,0 +1,71 @@
+// What glibc and musl share: files load breadth-first, and a symbol may come from any file in scope.
+// They differ in where they look, and in what they accept.
+#pragma once
+
+#include "platforms/linux/binding.hpp"
+#include "platforms/linux/installed_libc.hpp"
+#include "process/loader.hpp"
+
+namespace depscan {
+
+class ElfLoader : public Loader {
+ public:
+  LoadResult handle(const Start& start) final;
+  LoadResult handle(const Open& open) final;
+  bool could_load(const Image& image) const final;
+  ModuleId supplier_of(ModuleId importer, std::string_view symbol) const final;
+
+ protected:
+  // What the loader keeps of a mapped file; both loaders' link maps hold the same.
+  struct LinkMap {
+    std::vector<std::string> folders;    // of its RPATH or RUNPATH
+    ModuleId inherits_from = no_module;  // the nearest file up its loading chain that has such folders
+    bool has_short_name = false;         // musl
+    std::shared_ptr<const Scope> scope;  // that its symbols were bound in
+  };
+
+  ElfLoader(std::shared_ptr<const Launch> launch, const InstalledLibc& libc);
+
+  // Looks for a name that is not loaded yet.
+  virtual void search(Lookup& lookup) const = 0;
+  // Notes a new file's folders, and the names under which it counts as loaded.
+  virtual void register_module(ModuleId id) = 0;
+  // The folders of LD_LIBRARY_PATH. Called once, when the main module is known.
+  virtual std::vector<std::string> read_library_path() const = 0;
+  virtual std::vector<std::string> preload_names() const = 0;
+  // Whose search path a file inherits when dlopen loads it.
+  virtual ModuleId chain_for_dlopen() const = 0;
+  // Whether the name that found this module leads straight to it from now on.
+  virtual bool takes_name(const std::string& name, ModuleId id) = 0;
+
+  // What makes a file useless to any ELF loader.
+  std::optional<Defect> basic_defect(const Reading& reading) const;
+  // The program and its interpreter, to which the rules for libraries do not apply.
+  bool is_mapped_by_kernel(const Want& want) const;
+  std::string origin_of(ModuleId id) const;
+  bool is_set_id() const;
+
+  const InstalledLibc& libc_;
+  std::vector<LinkMap> links_;  // by ModuleId
+  std::vector<std::string> library_path_;
+  ModuleId interpreter_ = no_module;
+
+ private:
+  void on_mapped(ModuleId id, const Want& want) final;
+  void load_interpreter(Load& load);
+  void load_preloads(Load& load);
+  ModuleId resolve(Want want, Load& load);
+  void load_dependencies(Load& load);
+
+  Scope closure_of(Scope roots) const;
+  std::vector<const Image*> brought_along(const Scope& scope) const;
+  // Loads what the mapped files need, and binds them. Returns the scope that they were bound in.
+  Scope link(const Scope& roots, Load& load);
+
+  Scope global_scope_;
+};
+
+std::unique_ptr<Loader> make_glibc_loader(std::shared_ptr<const Launch> launch, const InstalledLibc& libc);
+std::unique_ptr<Loader> make_musl_loader(std::shared_ptr<const Launch> launch, const InstalledLibc& libc);
+
+}  // namespace depscan

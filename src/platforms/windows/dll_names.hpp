@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "knowledge/windows_dlls.hpp"
+
+namespace depscan {
+
+// The file name that Windows looks for: ".dll" is added unless there is a dot, and a last dot means "no
+// ending".
+std::string dll_file_name(std::string_view imported);
+
+bool is_api_set_name(std::string_view name);
+
+// Null for a DLL that programs ship themselves.
+const knowledge::DllGroup* dll_group_of(std::string_view file_name);
+
+// Optional features count: most machines have them.
+bool is_part_of_windows(std::string_view file_name);
+
+}  // namespace depscan

@@ -1,0 +1,25 @@
+// A manifest names assemblies, and each assembly redirects the names of its files to its own folder.
+#pragma once
+
+#include <map>
+
+#include "image/manifest.hpp"
+#include "platforms/windows/installed_windows.hpp"
+#include "process/load_graph.hpp"
+
+namespace depscan {
+
+struct ActivationContext {
+  std::map<std::string, std::string> files;  // by lower-case name; an empty path when the file is assumed
+  std::vector<AssemblyIdentity> missing;
+  std::optional<Defect> defect;
+};
+
+// Nothing when the module has no manifest that governs its imports.
+std::optional<ActivationContext> activation_context(const System& system, const InstalledWindows& windows,
+                                                    const LoadedModule& module);
+
+// For "Microsoft.VC90.CRT" and its kin, the DLLs that it holds; otherwise none.
+std::vector<std::string> visual_cpp_assembly_files(std::string_view assembly);
+
+}  // namespace depscan

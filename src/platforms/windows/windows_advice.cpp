@@ -1,0 +1,106 @@
+// What Windows says when a load fails, and what mends it, for PowerShell.
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/quote.hpp"
+#include "base/text.hpp"
+#include "platforms/windows/windows_platform.hpp"
+
+namespace depscan {
+namespace {
+
+struct WindowsError {
+  int number;
+  std::string_view status;  // the exit status of a program that cannot start
+  std::string_view text;
+};
+
+WindowsError windows_error_of(const Fault& fault) {
+  switch (fault.code) {
+    case Code::missing_symbol:
+      if (fault.symbols.front().name.starts_with('#'))
+        return {182, "0xc0000138", "The operating system cannot run %1"};
+      return {127, "0xc0000139", "The specified procedure could not be found"};
+    case Code::missing_assembly:
+      return {14001, "0xc0150002",
+              "The application has failed to start because its side-by-side configuration is incorrect"};
+    case Code::unusable_library:
+      if (fault.defect->kind == DefectKind::folder) return {5, "0xc00000ba", "Access is denied"};
+      if (fault.defect->kind == DefectKind::wrong_architecture || !fault.passed_over)
+        return {193, "0xc000007b", "%1 is not a valid Win32 application"};
+      [[fallthrough]];
+    default: return {126, "0xc0000135", "The specified module could not be found"};
+  }
+}
+
+}  // namespace
+
+std::string WindowsPlatform::loader_error(const LoadGraph& /*graph*/, const Fault& fault) const {
+  const WindowsError error = windows_error_of(fault);
+  const std::string text = text::format("error {}: {}", error.number, error.text);
+  if (fault.pass.phase == Phase::delay)
+    return text::format("exception {} at the first call ({})",
+                        fault.code == Code::missing_symbol ? "0xc06d007f" : "0xc06d007e", text);
+  return fault.pass.starts_process ? text::format("status {} ({})", error.status, text) : text;
+}
+
+std::string WindowsPlatform::quote(std::string_view word) const {
+  return quote::powershell(word);
+}
+
+std::string WindowsPlatform::set_variable_command(std::string_view name, std::string_view value) const {
+  return text::format("$env:{} = {}", name, quote(value));
+}
+
+std::vector<Remedy> WindowsPlatform::ways_to_take(const Failure& failure, const std::string& file) const {
+  const std::string folder = paths::parent(file);
+  const std::string folder_there = failure.system.spell(folder).text();
+  const std::string file_there = failure.system.spell(file).text();
+  const HostManners& host = failure.host;
+  const std::string entry = text::has(folder_there, ";") ? '"' + folder_there + '"' : folder_there;
+  std::vector<Remedy> ways{{text::format("put {} first on PATH (PowerShell)", folder_there),
+                            set_variable_command("PATH", entry + ";") + " + $env:PATH",
+                            Change{Change::Kind::path_folder, folder}}};
+  if (host.search == SearchMode::default_dirs) {
+    const Change add_folder{Change::Kind::dll_folder, folder};
+    ways.push_back(
+        host.add_folder_call
+            ? Remedy{"add its folder before the import", host.add_folder_call(folder_there), add_folder}
+            : Remedy{text::format("call AddDllDirectory on {} before loading", folder_there), "",
+                     add_folder});
+  }
+  ways.push_back({text::format("load {} by its full path first", file_there),
+                  host.load_call ? host.load_call(file_there) : "", Change{Change::Kind::preload, file}});
+  return ways;
+}
+
+std::string WindowsPlatform::why_not_searched(const Failure& failure, std::span<const Fault> faults,
+                                              const Place& place) const {
+  switch (place.ignored) {
+    case WhyIgnored::flags_leave_out_path:
+      if (!failure.host.why_path_is_ignored.empty()) return std::string(failure.host.why_path_is_ignored);
+      return "the search flags in force leave out PATH";
+    case WhyIgnored::flags_leave_out_added_folders:
+      return "added folders count only under the LOAD_LIBRARY_SEARCH flags";
+    case WhyIgnored::flags_leave_out_program_folder:
+      return "the search flags in force leave out the program's folder";
+    default: break;
+  }
+  if (!lies_beside_importer(failure.graph, faults.front(), place.folder))
+    return "the loader does not look there";
+  return faults.front().need == NeedKind::delay ? "a delay-load does not search the importer's folder"
+                                                : "Windows does not search the importer's own folder";
+}
+
+void WindowsPlatform::add_lasting_fix(const Failure& failure, std::span<const Fault> faults,
+                                      const Place& /*place*/, std::vector<Remedy>& remedies) const {
+  std::vector<std::string> names;
+  for (const Fault& fault : faults) add_once(names, fault.name);
+  const bool own_folder_counts =
+      failure.host.search != SearchMode::standard && faults.front().need == NeedKind::import;
+  remedies.push_back(
+      {text::format("ship {} beside {}", text::list(names),
+                    own_folder_counts ? failure.graph[failure.graph.target].name : "the program")});
+}
+
+}  // namespace depscan

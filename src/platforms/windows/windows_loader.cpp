@@ -1,0 +1,192 @@
+#include "platforms/windows/windows_loader.hpp"
+
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+
+namespace depscan {
+namespace {
+
+// A .NET program for any processor runs as the system's own kind of process.
+Cpu process_cpu(const Launch& launch) {
+  const Image& image = *launch.main_image;
+  if (image.pe().managed != ManagedCode::any_cpu) return image.architecture.cpu;
+  for (const Cpu cpu : {Cpu::x86_64, Cpu::arm64})
+    if (!installed_windows_for(launch.system, cpu).unfit) return cpu;
+  return Cpu::x86;
+}
+
+}  // namespace
+
+WindowsLoader::WindowsLoader(std::shared_ptr<const Launch> launch_in)
+    : Loader(std::move(launch_in)), windows_(installed_windows_for(system(), process_cpu(launch()))) {
+  graph_.loader = LoaderKind::windows;
+  graph_.architecture.cpu = process_cpu(launch());
+  graph_.system_is_presumed = !windows_.folders;
+  if (windows_.unfit) graph_.unfit_system = Cause::wrong_architecture;
+  if (graph_.system_is_presumed)
+    graph_.assumptions.emplace_back(
+        "there are no Windows files to look at, so system DLLs are taken as present");
+}
+
+std::optional<Defect> WindowsLoader::defect_of(const Reading& reading, const Want& /*want*/) const {
+  if (!reading.image) return reading.defect;
+  if (reading.image->format() != Format::pe)
+    return Defect{DefectKind::other_kind,
+                  text::format("is a {} file, not a DLL", system_name(*reading.image))};
+  if (!could_load(*reading.image)) return wrong_architecture(architecture_name(*reading.image));
+  return std::nullopt;
+}
+
+// An API set or a forwarder leads to a file of another name.
+std::string WindowsLoader::module_name(const Want& /*want*/, const Candidate& found) const {
+  return std::string(paths::file_name(found.entry.path));
+}
+
+WindowsLoader::Order WindowsLoader::order_for(std::uint16_t flags, const std::string& own_folder) const {
+  return std::make_shared<const std::vector<Place>>(search_order(launch(), windows_, flags, own_folder));
+}
+
+WindowsLoader::Call WindowsLoader::begin_call(const Pass& pass, SearchMode mode,
+                                              const std::string& own_folder) const {
+  return {{pass}, order_for(flags_of(mode), own_folder)};
+}
+
+void WindowsLoader::on_mapped(ModuleId id, const Want& want) {
+  LoadedModule& module = graph_.modules[id];
+  module.system = id != graph_.target && windows_.folders &&
+                  paths::is_within(text::lower(module.path), text::lower(windows_.folders->windows));
+  // Only a manifest leads to a side-by-side DLL, so its bare name stays free.
+  if (module.found_by != Source::side_by_side)
+    names_.try_emplace(text::lower(paths::file_name(module.opened_as)), id);
+  table_.resize(graph_.size());
+  table_[id] = {.context = want.importer == no_module ? nullptr : table_[want.importer].context,
+                .known = module.found_by == Source::known_dll};
+}
+
+void WindowsLoader::activate_manifest(ModuleId id, Call& call) {
+  std::optional<ActivationContext> context = activation_context(system(), windows_, graph_[id]);
+  if (!context) {
+    // Redirection is off for a program with a manifest.
+    const Entry local =
+        id == graph_.program ? system().files().find(graph_[id].opened_as + ".local") : Entry();
+    if (local.is_folder()) local_folder_ = local.path;
+    return;
+  }
+  if (context->defect && context->defect->kind == DefectKind::too_large) {
+    graph_.unread.push_back({graph_[id].path, context->defect->predicate});
+  } else if (context->defect) {
+    record({.code = Code::missing_assembly,
+            .importer = id,
+            .module = id,
+            .name = graph_[id].name,
+            .pass = call.pass,
+            .defect = context->defect},
+           call);
+  }
+  for (const AssemblyIdentity& assembly : context->missing) {
+    Lookup lookup{{id, assembly.name, NeedKind::assembly, call.pass}};
+    if (windows_.folders)
+      lookup.attempts.push_back(
+          {Source::side_by_side, paths::join(windows_.folders->windows, "WinSxS"), Outcome::absent});
+    lookup.attempts.push_back(
+        {Source::side_by_side, paths::join(paths::parent(graph_[id].path), assembly.name), Outcome::absent});
+    conclude(std::move(lookup), call);
+  }
+  table_[id].context = std::make_shared<const ActivationContext>(std::move(*context));
+}
+
+void WindowsLoader::load_imports(Call& call) {
+  for (std::size_t next = 0; next < call.mapped.size(); ++next) {
+    const ModuleId id = call.mapped[next];
+    const PeImage& pe = graph_[id].image->pe();
+    const bool has_own_flags = (pe.dependent_load_flags & LOAD_LIBRARY_SEARCH_ANY) != 0;
+    table_[id].order =
+        has_own_flags ? order_for(pe.dependent_load_flags, paths::parent(graph_[id].opened_as)) : call.order;
+    // An EXE that is loaded as a library is mapped without its imports.
+    if (!pe.is_dll && id != graph_.program) continue;
+    if (!graph_[id].mapped_again) awaiting_delayed_.push_back(id);
+    activate_manifest(id, call);
+    if (pe.managed == ManagedCode::any_cpu) continue;  // its one import only serves old systems
+    for (const PeImport& import : pe.imports)
+      if (!import.delayed) bind(id, resolve(id, import.dll, NeedKind::import, call), import, call);
+  }
+}
+
+// By the time of a delay-load, the flags of the call that loaded the module are gone.
+void WindowsLoader::load_delayed() {
+  for (; !awaiting_delayed_.empty(); awaiting_delayed_.pop_front()) {
+    const ModuleId id = awaiting_delayed_.front();
+    const LoadedModule& module = graph_[id];
+    if (module.system || module.image->pe().wine_builtin) continue;
+    for (const PeImport& import : module.image->pe().imports) {
+      if (!import.delayed) continue;
+      const Pass pass{std::max(module.pass.phase, Phase::delay),
+                      std::min(module.pass.importance, Importance::expected)};
+      Call call = begin_call(pass, SearchMode::standard, {});
+      const ModuleId provider = resolve(id, import.dll, NeedKind::delay, call);
+      // GetProcAddress comes after LoadLibrary, so its failure unloads nothing.
+      const bool failed_to_load = call.failed;
+      bind(id, provider, import, call);
+      call.failed = failed_to_load;
+      load_imports(call);
+      end(call, OnFailure::roll_back);
+    }
+  }
+}
+
+LoadResult WindowsLoader::load_file(const std::string& path, Source source, const Want& want, SearchMode mode,
+                                    OnFailure on_failure) {
+  Call call = begin_call(want.pass, mode, paths::parent(path));
+  const ModuleId id = load_path(path, source, want, call);
+  load_imports(call);
+  end(call, on_failure);
+  return {id, !call.failed};
+}
+
+LoadResult WindowsLoader::handle(const Start& start) {
+  if (start.role != Start::Role::host) adopt_target(start.path);
+  table_.resize(graph_.size());
+  bool succeeded = true;
+  if (start.role != Start::Role::stand_in)
+    succeeded = load_file(start.path, start.role == Start::Role::host ? Source::host : Source::target,
+                          {.pass = {.starts_process = true}, .is_program = true}, SearchMode::standard,
+                          OnFailure::carry_on)
+                    .succeeded;
+  const Want preload{.importer = graph_.main_module(), .kind = NeedKind::preload};
+  for (const std::string& path : settings().preloads)
+    succeeded =
+        load_file(path, Source::preload, preload, SearchMode::altered, OnFailure::carry_on).succeeded &&
+        succeeded;
+  // A host's delay-loads wait for its plug-in, which may well load first.
+  if (start.role == Start::Role::target) load_delayed();
+  return {graph_.main_module(), succeeded};
+}
+
+LoadResult WindowsLoader::handle(const Open& open) {
+  const std::string path = paths::join(open.folder, open.name);
+  if (open.is_target) adopt_target(path);
+  table_.resize(graph_.size());
+  LoadResult result;
+  if (open.folder.empty()) {
+    Call call = begin_call(open.pass, open.search, {});
+    result.module = resolve(open.opener, open.name, open.kind, call);
+    load_imports(call);
+    end(call, open.on_failure);
+    result.succeeded = !call.failed;
+  } else {
+    result = load_file(path, open.is_target ? Source::target : Source::exact_path,
+                       {.importer = open.opener, .kind = open.kind, .pass = open.pass}, open.search,
+                       open.on_failure);
+  }
+  load_delayed();
+  return result;
+}
+
+std::vector<Place> WindowsLoader::places(ModuleId importer, Phase phase) const {
+  const bool own_imports =
+      importer < table_.size() && table_[importer].order && graph_[importer].phase == phase;
+  return own_imports ? *table_[importer].order : *order_for(0, {});
+}
+
+}  // namespace depscan

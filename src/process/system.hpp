@@ -1,0 +1,40 @@
+// A machine, with the platform that gives it meaning and the caches of one scan.
+#pragma once
+
+#include "machine/machine.hpp"
+
+namespace depscan {
+
+class Platform;
+
+// What the simulations of one scan share, so that no work is done twice. It never changes an answer.
+struct Workspace {
+  Workspace(Reader reader, unsigned job_count, std::shared_ptr<const DescribedImages> described)
+      : jobs(job_count), images(reader, std::move(described)) {}
+
+  unsigned jobs;
+  ImageCache images;
+  OnceByType caches;  // each platform and rule keeps its own
+};
+
+struct System {
+  const Platform* platform = nullptr;
+  const Workspace* workspace = nullptr;
+  Machine machine;
+
+  const FileSystem& files() const { return *machine.files; }
+  const Reading& read(const Entry& entry) const { return workspace->images.read(files(), entry); }
+  // Null when the path leads to no image.
+  const Image* image_at(const std::string& path) const { return workspace->images.image_at(files(), path); }
+
+  // Where depscan can open it. Nothing when the machine does not show the place: another drive, say.
+  std::optional<std::string> locate(const SimulatedPath& path) const;
+  // The path as people on the simulated machine would write it.
+  SimulatedPath spell(const std::string& path) const;
+  // A small text file of the machine; nothing when it cannot be read.
+  std::optional<std::string> read_text(const SimulatedPath& path) const;
+  // Empty when it is not set.
+  std::string variable(std::string_view name) const;
+};
+
+}  // namespace depscan

@@ -1,0 +1,65 @@
+#include "report/gaps.hpp"
+
+#include <unordered_map>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "report/words.hpp"
+
+namespace depscan::report {
+namespace {
+
+// Sentences in the order of their first mention, each with the files that it is about.
+class Sentences {
+ public:
+  void add(const std::string& sentence, std::string file) {
+    const auto [position, fresh] = positions_.try_emplace(sentence, entries_.size());
+    if (fresh) entries_.push_back({sentence, {}});
+    entries_[position->second].second.push_back(std::move(file));
+  }
+
+  template <class Words>
+  void write(std::string_view label, bool all, Words words, std::vector<Gap>& gaps) const {
+    constexpr std::size_t most = 4;
+    const std::size_t shown = all || entries_.size() <= most + 1 ? entries_.size() : most;
+    std::size_t rest = 0;
+    for (std::size_t index = 0; index < entries_.size(); ++index) {
+      if (index < shown) gaps.push_back({label, words(entries_[index].first, entries_[index].second)});
+      if (index >= shown) rest += entries_[index].second.size();
+    }
+    if (rest > 0) gaps.push_back({label, text::format("and {} more, which --all shows", rest)});
+  }
+
+ private:
+  std::vector<std::pair<std::string, std::vector<std::string>>> entries_;
+  std::unordered_map<std::string, std::size_t> positions_;
+};
+
+}  // namespace
+
+std::vector<Gap> gaps_of(const Result& result, bool all) {
+  using Files = std::vector<std::string>;
+  Sentences unchecked;
+  for (const TargetReport& target : result.targets)
+    for (const std::string& sentence : target.unchecked) unchecked.add(sentence, short_name(target));
+  Sentences skipped;
+  for (const Skipped& file : result.skipped)
+    skipped.add(all ? file.path + " " + file.reason : file.reason, file.path);
+
+  std::vector<Gap> gaps;
+  const auto of_targets = [&](const std::string& sentence, const Files& targets) {
+    return result.targets.size() == 1
+               ? sentence
+               : text::format("{}: {}", text::list(targets, all ? SIZE_MAX - 1 : 3), sentence);
+  };
+  const auto of_files = [&](const std::string& reason, const Files& files) {
+    if (all) return reason;
+    return text::format("{} {}{}", files.front(), reason,
+                        files.size() == 1 ? "" : text::format(" (and {} more like it)", files.size() - 1));
+  };
+  unchecked.write("unchecked", all, of_targets, gaps);
+  skipped.write("skipped", all, of_files, gaps);
+  return gaps;
+}
+
+}  // namespace depscan::report

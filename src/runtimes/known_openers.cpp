@@ -1,0 +1,79 @@
+// The libraries of knowledge/runtime_loads.hpp, such as ONNX Runtime, cuDNN and MKL, and what each opens.
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "knowledge/runtime_loads.hpp"
+#include "runtimes/runtimes.hpp"
+
+namespace depscan::runtimes {
+namespace {
+
+using Rows = std::vector<const knowledge::RuntimeLoad*>;
+
+const Rows& rows_for(const LoadedModule& module) {
+  static const OnceMap<std::string, Rows> by_name;
+  const std::string name =
+      text::lower(own_name(*module.image).empty() ? module.name : own_name(*module.image));
+  return by_name.get(name, [&] {
+    Rows matching;
+    for (const knowledge::RuntimeLoad& row : knowledge::runtime_loads)
+      if (text::matches_any_pattern(row.openers, name)) matching.push_back(&row);
+    return matching;
+  });
+}
+
+void open_from_row(ModuleId opener, const knowledge::RuntimeLoad& row, Events& events) {
+  const FileSystem& files = events.scenario().files();
+  const LoadedModule& module = events.graph()[opener];
+  const Version version = Version::find_in(paths::file_name(files.real_path(module.opened_as)));
+  const std::string names = text::replace_all(text::replace_all(row.names, "{version}", version.text()),
+                                              "{major}", version.first(1).text());
+  const Importance importance =
+      row.use == knowledge::Use::expected ? Importance::expected : Importance::optional;
+  for (const std::string_view name : text::words(names)) {
+    Open call{.opener = opener, .name = std::string(name), .pass = {Phase::runtime, importance}};
+    if (row.how != knowledge::Opened::by_search) {
+      call.folder = paths::parent(module.opened_as);
+      call.search = SearchMode::altered;
+      call.global = true;
+      call.pass.binds_symbols = row.how != knowledge::Opened::from_own_folder_unbound;
+    }
+    if (row.use != knowledge::Use::seldom ||
+        files.find(paths::join(call.folder, name)).kind != EntryKind::absent)
+      events.yield_once(call);
+  }
+}
+
+// The folder of the loaded library that is known to open this name from beside itself, if there is one.
+std::string folder_of_companion(const LoadGraph& graph, const std::string& name) {
+  std::string folder;
+  for (const knowledge::RuntimeLoad& row : knowledge::runtime_loads) {
+    if (row.how == knowledge::Opened::by_search || !text::matches_any_pattern(row.names, text::lower(name)))
+      continue;
+    for (const ModuleId id : graph.target_first())
+      if (graph[id].image && text::matches_any_pattern(row.openers, text::lower(graph[id].name)))
+        folder = paths::parent(graph[id].opened_as);
+  }
+  return folder;
+}
+
+}  // namespace
+
+bool is_known_opener(const LoadedModule& module) {
+  return !rows_for(module).empty();
+}
+
+void known_openers(ModuleId opener, Events& events) {
+  for (const knowledge::RuntimeLoad* row : rows_for(events.graph()[opener]))
+    open_from_row(opener, *row, events);
+}
+
+void required_names(const Host& host, Events& events) {
+  for (const std::string& name : events.scenario().settings.required) {
+    Open call{.name = name, .folder = folder_of_companion(events.graph(), name)};
+    if (host.manners.search == SearchMode::default_dirs) call.search = SearchMode::default_dirs;
+    if (!call.folder.empty()) call.search = SearchMode::altered;
+    events.yield_once(call);
+  }
+}
+
+}  // namespace depscan::runtimes

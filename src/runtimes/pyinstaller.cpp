@@ -1,0 +1,76 @@
+// A PyInstaller program: its bootloader loads Python, and Python imports the extensions.
+#include <unordered_set>
+
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "runtimes/runtimes.hpp"
+
+namespace depscan::runtimes {
+namespace {
+
+struct Bootloader {
+  OperatingSystem os;
+  std::vector<std::string> HostSetup::*names_bundle_in;
+  std::string_view added_folders;  // by PyInstaller's run-time hooks and the packages' own code
+};
+
+constexpr auto bootloaders = std::to_array<Bootloader>({
+    {OperatingSystem::gnu_linux, &HostSetup::path_folders, ""},
+    {OperatingSystem::windows, &HostSetup::set_folders,
+     "*.libs */.libs pywin32_system32 torch/lib PySide? shiboken? PyQt?/Qt*/bin"},
+});
+
+Open by_path(const std::string& path, Importance importance, SearchMode search) {
+  return {.name = std::string(paths::file_name(path)),
+          .folder = paths::parent(path),
+          .pass = {Phase::runtime, importance},
+          .search = search};
+}
+
+bool is_python_extension(const std::string& path) {
+  return text::matches_any_pattern("*.pyd *.cpython-*.so *.abi3.so", text::lower(path));
+}
+
+void run_bundle(Events& events) {
+  const Package& bundle = *events.scenario().package;
+  Open load_python =
+      by_path(paths::join(bundle.folder, bundle.python_library), Importance::required, SearchMode::altered);
+  load_python.global = true;
+  events.yield(load_python);
+  const SearchMode search = bundle.python < Version{3, 8} ? SearchMode::altered : SearchMode::default_dirs;
+  for (const std::string& path : bundle.libraries)
+    if (is_python_extension(path)) events.yield(by_path(path, Importance::required, search));
+  events.follow_openers();
+
+  // What none of those needs is there for some ctypes call that may never be made, so its faults matter less.
+  std::unordered_set<std::string> failed;
+  std::unordered_set<const Image*> loaded;
+  for (const LoadedModule& module : events.graph().modules) {
+    if (module.image) loaded.insert(module.image);
+    if (module.status == Status::unusable) failed.insert(module.path);
+  }
+  for (const std::string& path : bundle.libraries)
+    if (!loaded.contains(events.scenario().system.image_at(path)) && !failed.contains(path))
+      events.yield(by_path(path, Importance::expected, search));
+}
+
+}  // namespace
+
+std::optional<Host> pyinstaller(const Scenario& scenario) {
+  const Package& bundle = *scenario.package;
+  const Bootloader* bootloader = row_for(scenario, bootloaders);
+  if (!bundle.is_pyinstaller() || !bootloader) return std::nullopt;
+  Host host{.assumption = text::format(
+                "a PyInstaller {} program for Python {}, under its bootloader's search rules",
+                bundle.kind == PackageKind::pyinstaller_onefile ? "onefile" : "onedir", bundle.python.text()),
+            .run = run_bundle,
+            .brings_own_environment = true};
+  (host.setup.*bootloader->names_bundle_in).push_back(bundle.folder);
+  for (const std::string_view pattern : text::words(bootloader->added_folders))
+    append(host.setup.added_folders, scenario.files().expand(bundle.folder, pattern));
+  return host;
+}
+
+}  // namespace depscan::runtimes

@@ -1,0 +1,136 @@
+// Python extensions, and the libraries that lie among Python's packages.
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/quote.hpp"
+#include "base/text.hpp"
+#include "knowledge/plugin_hosts.hpp"
+#include "runtimes/runtimes.hpp"
+
+namespace depscan::runtimes {
+namespace {
+
+using Programs = std::vector<std::string>;
+
+// From the name of the DLL that a file imports: python311.dll is 3.11, and python3.dll just 3.
+Version imported_python(const Image& image) {
+  Version version;
+  for (const PeImport& import : image.pe().imports) {
+    if (!text::matches_any_pattern("python#.dll python#t.dll python#_d.dll", text::lower(import.dll)))
+      continue;
+    const std::string digits = Version::find_in(import.dll).text();
+    version = std::max(version, Version::find_in(digits.substr(0, 1) + "." + digits.substr(1)));
+  }
+  return version;
+}
+
+// A venv's python.exe only starts the one that pyvenv.cfg names.
+std::string base_of_windows_venv(const Scenario& scenario, const std::string& prefix) {
+  const std::string settings = scenario.files().read_text(paths::join(prefix, "pyvenv.cfg")).value_or("");
+  for (const std::string_view line : text::words(settings, "\r\n")) {
+    const std::size_t equals = line.find('=');
+    if (equals == std::string_view::npos || text::trim(line.substr(0, equals)) != "home") continue;
+    if (const auto home = scenario.system.locate(SimulatedPath(text::trim(line.substr(equals + 1)))))
+      return paths::join(*home, "python.exe");
+  }
+  return {};
+}
+
+Programs windows_interpreters_at(const Scenario& scenario, const std::string& folder) {
+  return {base_of_windows_venv(scenario, folder), paths::join(folder, "python.exe")};
+}
+
+Programs linux_interpreters_at(const Scenario& /*scenario*/, const std::string& folder) {
+  const std::string name(paths::file_name(folder));
+  if (!text::matches_any_pattern("python# python#.# python#.#t", name)) return {};
+  const std::string bin = paths::join(paths::parent(paths::parent(folder)), "bin");
+  return {paths::join(bin, name), paths::join(bin, "python3"), paths::join(bin, "python")};
+}
+
+void set_windows_search(const Scenario& scenario, Host& host) {
+  const std::string& program = host.setup.program;
+  Version version = program.empty() ? Version() : imported_python(*scenario.system.image_at(program));
+  if (version.empty()) {  // no interpreter, or only a launcher
+    version = imported_python(*scenario.image);
+    host.setup.presumed_libraries = knowledge::python_dlls;
+  }
+  const bool old = version.size() == 2 && version < Version{3, 8};
+  host.manners = {
+      .search = old ? SearchMode::altered : SearchMode::default_dirs,
+      .why_path_is_ignored = "Python 3.8 and later ignores PATH",
+      .add_folder_call =
+          [](std::string_view folder) {
+            return text::format("os.add_dll_directory({})", quote::python(folder));
+          },
+      .load_call =
+          [](std::string_view file) { return text::format("ctypes.WinDLL({})", quote::python(file)); }};
+  host.assumption =
+      text::format("loaded by Python {}", version.size() == 2 ? version.text() : "3.8 or later");
+  host.setup.added_folders = conda_folders(scenario, program.empty() ? scenario.target : program);
+}
+
+struct PythonOnSystem {
+  OperatingSystem os;
+  std::string_view extension_names;
+  bool (*uses_python)(const Image& image);
+  // The files that would be the interpreter if the folder were part of an installation that holds the target.
+  Programs (*interpreters_at)(const Scenario& scenario, const std::string& folder);
+  // The program that a venv's own interpreter starts, where that is a launcher rather than a link.
+  std::string (*base_of_venv)(const Scenario& scenario, const std::string& prefix);
+  void (*set_search)(const Scenario& scenario, Host& host);
+};
+
+constexpr auto pythons = std::to_array<PythonOnSystem>({
+    {.os = OperatingSystem::gnu_linux,
+     .extension_names = "*.cpython-*.so *.abi3.so",
+     .uses_python = [](const Image& image) { return imports_symbol(image, knowledge::python_symbols); },
+     .interpreters_at = linux_interpreters_at},
+    {.os = OperatingSystem::windows,
+     .extension_names = "*.pyd",
+     .uses_python = [](const Image& image) { return !imported_python(image).empty(); },
+     .interpreters_at = windows_interpreters_at,
+     .base_of_venv = base_of_windows_venv,
+     .set_search = set_windows_search},
+});
+
+bool is_for_python(const Scenario& scenario, const PythonOnSystem& python) {
+  const std::string path = text::lower(scenario.target);
+  if (!scenario.settings.host.empty())
+    return text::lower(paths::file_name(scenario.settings.host)).starts_with("python") ||
+           path.ends_with(".pyd");
+  return scenario.package->kind == PackageKind::wheel || text::has(path, "/site-packages/") ||
+         text::has(path, "/dist-packages/") || text::matches_any_pattern(python.extension_names, path) ||
+         python.uses_python(*scenario.image);
+}
+
+std::string find_interpreter(const Scenario& scenario, const PythonOnSystem& python) {
+  if (const std::string& named = scenario.settings.host; !named.empty()) {
+    const std::string base =
+        python.base_of_venv ? python.base_of_venv(scenario, paths::parent(paths::parent(named))) : "";
+    return can_host_target(scenario, base) ? base : named;
+  }
+  if (scenario.package->kind == PackageKind::wheel) return {};
+  for (const std::string& folder : paths::ancestors(scenario.target)) {
+    for (const std::string& program : python.interpreters_at(scenario, folder))
+      if (can_host_target(scenario, program)) return scenario.files().find(program).path;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::optional<Host> python(const Scenario& scenario) {
+  const PythonOnSystem* here = row_for(scenario, pythons);
+  if (!here || !is_for_python(scenario, *here)) return std::nullopt;
+  Host host{.setup = {.program = find_interpreter(scenario, *here)}, .assumption = "loaded by Python"};
+  if (here->set_search) here->set_search(scenario, host);
+  if (host.setup.program.empty()) {
+    host.setup.presumed_symbols = knowledge::python_symbols;
+    host.assumption += ", whose own exports are taken as present";
+  } else {
+    host.assumption += text::format(" ({})", scenario.files().native_path(host.setup.program));
+  }
+  add_package_folders(scenario, host);
+  return host;
+}
+
+}  // namespace depscan::runtimes

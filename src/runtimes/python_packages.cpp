@@ -1,0 +1,67 @@
+// A package's __init__.py runs before its extensions load. It is read as text here, never run.
+#include "base/containers.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "runtimes/runtimes.hpp"
+
+namespace depscan::runtimes {
+namespace {
+
+bool uses_torch(const Scenario& scenario) {
+  return text::has(scenario.target, "/torch/") ||
+         std::ranges::any_of(needed_names(*scenario.image), [](const std::string& name) {
+           return text::matches_any_pattern("c10.dll torch*.dll libc10.so libtorch*.so", text::lower(name));
+         });
+}
+
+std::vector<std::string> windows_wheel_folders(const FileSystem& files, const std::string& package,
+                                               std::string_view code) {
+  const std::string site = paths::parent(package);
+  std::vector<std::string> folders{package + ".libs", paths::join(package, ".libs"),
+                                   paths::join(site, "pywin32_system32")};
+  // delvewheel names the folder after the distribution, which need not be the package's name.
+  if (text::has(code, "delvewheel")) {
+    for (const std::string& folder : files.expand(site, "*.libs"))
+      if (text::has(code, paths::file_name(folder))) folders.push_back(folder);
+  }
+  return folders;
+}
+
+// Where wheels keep libraries that their code has to make known. On Linux, RPATHs find them.
+struct WheelLayout {
+  OperatingSystem os;
+  decltype(&windows_wheel_folders) folders;
+};
+
+constexpr std::array wheel_layouts{WheelLayout{OperatingSystem::windows, windows_wheel_folders}};
+
+// The folders that the code of `package` adds, or from which it loads libraries by full path.
+std::vector<std::string> folders_of_package(const Scenario& scenario, const std::string& package,
+                                            std::string_view code) {
+  std::vector<std::string> folders;
+  if (uses_torch(scenario)) folders.push_back(paths::join(paths::parent(package), "torch/lib"));
+  if (const WheelLayout* layout = row_for(scenario, wheel_layouts))
+    append(folders, layout->folders(scenario.files(), package, code));
+  return folders;
+}
+
+}  // namespace
+
+void add_package_folders(const Scenario& scenario, Host& host) {
+  const FileSystem& files = scenario.files();
+  std::vector<std::string>& known =
+      host.manners.search == SearchMode::default_dirs ? host.setup.added_folders : host.setup.path_folders;
+  for (const std::string& package : paths::ancestors(scenario.target)) {
+    const std::string name = text::lower(paths::file_name(package));
+    if (name.empty() || name == "site-packages" || name == "dist-packages" ||
+        files.is_top_of_archive(package))
+      break;
+    const std::string code = files.read_text(paths::join(package, "__init__.py")).value_or("");
+    if (text::has(code, "add_dll_directory") || text::has(code, "CDLL("))
+      host.self_preparing_package = package;
+    for (const std::string& folder : folders_of_package(scenario, package, code))
+      if (files.find(folder).is_folder()) add_once(known, folder);
+  }
+}
+
+}  // namespace depscan::runtimes

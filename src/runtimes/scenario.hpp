@@ -1,0 +1,41 @@
+// Everything that a simulation depends on. Change a copy and simulate again to try a fix.
+#pragma once
+
+#include "process/platform.hpp"
+
+namespace depscan {
+
+enum class PackageKind { none, folder, zip, wheel, pyinstaller_onefile, pyinstaller_onedir };
+
+// What the target was shipped in.
+struct Package {
+  PackageKind kind = PackageKind::none;
+  std::string path;    // as it was named
+  std::string folder;  // where its files are
+  std::string within;  // the folder or archive that reports give for its files; may be empty
+
+  Version promised_glibc;  // by a wheel's manylinux tag
+
+  Version python;  // these three for a PyInstaller program
+  std::string python_library;
+  std::vector<std::string> libraries;
+
+  bool is_pyinstaller() const {
+    return kind == PackageKind::pyinstaller_onefile || kind == PackageKind::pyinstaller_onedir;
+  }
+};
+
+struct Scenario {
+  System system;
+  Settings settings;
+  const Package* package = nullptr;
+  std::string target;
+  const Image* image = nullptr;
+  // The package holds a build for this machine, and the target is one for another.
+  bool is_spare_build = false;
+
+  const Platform& platform() const { return *system.platform; }
+  const FileSystem& files() const { return system.files(); }
+};
+
+}  // namespace depscan

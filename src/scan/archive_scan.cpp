@@ -1,0 +1,114 @@
+// Wheels and other zips, whether they were named or met on the way.
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "files/archive_files.hpp"
+#include "files/zip.hpp"
+#include "image/sniff.hpp"
+#include "scan/packages.hpp"
+
+namespace depscan {
+namespace {
+
+// A wheel installs on the oldest glibc that any of its tags names.
+Version glibc_of_tags(std::string_view wheel_name) {
+  Version oldest;
+  for (const std::string_view tag : text::words(wheel_name, "-.")) {
+    Version version;
+    if (tag.starts_with("manylinux_")) version = Version::find_in(tag).first(2);
+    if (tag.starts_with("manylinux1_")) version = {2, 5};
+    if (tag.starts_with("manylinux2010_")) version = {2, 12};
+    if (tag.starts_with("manylinux2014_")) version = {2, 17};
+    if (!version.empty() && (oldest.empty() || version < oldest)) oldest = version;
+  }
+  return oldest;
+}
+
+// pip moves NAME.data/platlib to the top, and writes a symbolic link as a text file.
+void lay_out_as_installed(std::vector<Member>& members) {
+  for (Member& member : members) {
+    member.is_link = false;
+    const std::vector<std::string_view> parts = text::split(member.name, "/");
+    if (parts.size() > 2 && parts[0].ends_with(".data") && (parts[1] == "platlib" || parts[1] == "purelib"))
+      member.installed_as = member.name.substr(parts[0].size() + parts[1].size() + 2);
+  }
+}
+
+bool is_named_as_wheel(std::string_view path) {
+  return text::lower(paths::file_name(path)).ends_with(".whl");
+}
+
+// A jar or a zip of sources has thousands of members, and nearly all are spared the unpacking by their names.
+bool may_be_native_code(const Member& member) {
+  const std::string name = text::lower(paths::file_name(member.name));
+  if (text::matches_any_pattern("*.class *.java *.py *.pyc *.js *.html *.xml *.properties *.txt *.png", name))
+    return false;
+  if (is_named_as_binary(name) || is_named_as_archive(name) || name.ends_with(".onnx")) return true;
+  try {
+    const std::string start = unpack(member, telling_size);
+    return starts_like_binary(start) || starts_like_mach_o(start) || starts_like_zip(start) ||
+           is_lfs_pointer(start);
+  } catch (const ReadError&) {
+    return true;
+  }
+}
+
+bool may_hold_native_code(const FileSystem& files, const Entry& archive) {
+  const Bytes bytes = files.read(archive);
+  return std::ranges::any_of(read_zip(bytes.view), may_be_native_code);
+}
+
+}  // namespace
+
+Nesting Nesting::within(const std::vector<Member>& members) const {
+  Nesting deeper{depth + 1, unpacked_size ? unpacked_size : std::make_shared<std::atomic<std::uint64_t>>()};
+  if (deeper.depth > archive_limits::nesting)
+    throw_past_limit(text::format("it lies within {} other archives", depth));
+  for (const Member& member : members)
+    if ((*deeper.unpacked_size += member.size) > archive_limits::total_size)
+      throw_past_limit(text::format("with the archives around it, it unpacks to more than {} GiB",
+                                    archive_limits::total_size >> 30));
+  return deeper;
+}
+
+Outcomes scan_zip(const Context& context, const FileViews& views, const Entry& zip, const Nesting& nesting) {
+  Bytes bytes = views.plain().read(zip);
+  std::vector<Member> members = read_zip(bytes.view);
+  const Nesting deeper = nesting.within(members);
+  const bool wheel =
+      is_named_as_wheel(zip.path) || std::ranges::any_of(members, [](const Member& member) {
+        return member.name.ends_with(".dist-info/WHEEL") && std::ranges::count(member.name, '/') == 1;
+      });
+  if (wheel) lay_out_as_installed(members);
+  const ArchiveFiles files(views.unconfined(), zip.path, std::move(bytes), std::move(members));
+  const Package package{.kind = wheel ? PackageKind::wheel : PackageKind::zip,
+                        .path = zip.path,
+                        .folder = files.folder(),
+                        .within = zip.path,
+                        .promised_glibc = wheel ? glibc_of_tags(paths::file_name(zip.path)) : Version()};
+  return scan_package(context, context.views_of(files), package, deeper);
+}
+
+Outcomes scan_inner_archive(const Context& context, const FileViews& views, const Entry& archive,
+                            const Nesting& nesting) {
+  const std::string path = views.plain().native_path(archive.path);
+  const bool wheel = is_named_as_wheel(archive.path);
+  try {
+    if (!wheel && !may_hold_native_code(views.plain(), archive)) return {};
+    if (wheel || text::lower(archive.path).ends_with(".zip"))
+      return scan_zip(context, views, archive, nesting);
+    // A jar or NuGet package carries builds for many systems, of which its runtime picks one. Judging them
+    // all unasked would fail software that works.
+    return {.skipped = {
+                {path, "may hold native code, which is judged only if the archive is named as a target"}}};
+  } catch (const ReadError& error) {
+    // A bad wheel is a failed build, but any other bad zip is as likely some test's data.
+    if (wheel || error.kind() == DefectKind::unreadable || error.kind() == DefectKind::bad_checksum)
+      return {.errors = {{path, error.what()}}};
+    return {.skipped = {{path, error.what()}}};
+  } catch (const std::bad_alloc&) {
+    return {.errors = {{path, "needs more memory to scan than there is"}}};
+  }
+}
+
+}  // namespace depscan

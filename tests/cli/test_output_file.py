@@ -1,0 +1,114 @@
+"""-o writes the report, and destroys nothing."""
+
+import resource
+import subprocess
+
+import pytest
+
+from support import depscan, elf, packages, pe
+from support.depscan import run
+from support.tools import link, write
+
+
+@pytest.fixture
+def target(here):
+    pe.build(here / "app/dep.dll", exports=["f"])
+    return pe.build(here / "app/lib.dll", imports={"dep.dll": ["f"]})
+
+
+def assert_refused(victim, *arguments):
+    before = victim.read_bytes()
+    done = run(*arguments, "-o", victim)
+    assert done.returncode == 2 and "would overwrite" in done.stderr and victim.read_bytes() == before
+
+
+@pytest.mark.portable
+def test_an_earlier_report_is_replaced_even_in_the_scanned_folder(target):
+    assert run(target, "-o", write(target.parent / "report.json", "MZ.dll will load")).returncode == 0
+    report = target.parent / "report.json"
+    for options in [[], ["--root", target.parent]]:
+        assert run("--json", target.parent, *options, "-o", report).stdout == ""
+        assert report.read_text() == run("--json", target.parent, *options).stdout
+
+
+def test_a_failed_write_is_exit_code_2_and_keeps_the_earlier_file(target, here):
+    assert run(target, "-o", "/dev/full").returncode == 2
+    earlier = write(here / "out/report.json", "earlier")
+    done = run(
+        "--json",
+        target,
+        "-o",
+        earlier,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+    )
+    assert done.returncode == 2 and "report.json" in done.stderr
+    assert earlier.read_text() == "earlier" and list(earlier.parent.iterdir()) == [earlier]
+
+
+@pytest.mark.portable
+def test_no_file_that_an_option_names_is_replaced(target, here):
+    assert_refused(target, target)
+    assert_refused(target, "inspect", target)
+    for option, victim in [
+        ("--host", pe.build(here / "host.exe")),
+        ("--preload", pe.build(here / "first.dll")),
+        ("--config", write(here / "depscan.toml", "all = true")),
+        ("--baseline", write(here / "baseline.json", run("--json", target).stdout)),
+    ]:
+        assert_refused(victim, target, option, victim)
+
+
+@pytest.mark.portable
+def test_no_binary_is_replaced_whether_or_not_it_is_scanned(target, here):
+    for victim in [
+        target.with_name("dep.dll"),
+        elf.library(here / "far/liba.so"),
+        packages.zip_of(here / "a.whl", {"a": ""}),
+    ]:
+        assert_refused(victim, target)
+
+
+@pytest.mark.portable
+def test_nothing_else_that_the_scan_reads_is_replaced(here):
+    model = packages.model(here / "net.onnx", packages.external_tensor("net.data"))
+    assert_refused(write(here / "net.data", "sixteen letters!"), model)
+    assert_refused(write(here / "app.exe.manifest", pe.manifest()), pe.build(here / "app.exe"))
+
+
+@pytest.mark.portable
+def test_no_read_only_file_is_replaced(target, here):
+    victim = write(here / "notes.txt", "keep")
+    victim.chmod(0o444)
+    assert_refused(victim, target)
+
+
+def test_a_link_is_followed_and_kept(target, here):
+    assert_refused(link(here / "to-input", target.with_name("dep.dll")), target)
+    run("--format", "list", target, "-o", link(here / "latest", "report.txt"))
+    assert (here / "latest").is_symlink() and (here / "report.txt").read_text().startswith(str(target))
+
+
+@pytest.mark.parametrize(
+    "output, redirection",
+    [("/dev/stdout", ">>log"), ("/dev/stderr", "2>>log"), ("/dev/fd/5", "5>>log"), ("log", ">>log")],
+)
+def test_a_stream_that_leads_to_a_log_is_appended_to(target, here, output, redirection):
+    log = write(here / "log", "earlier\n")
+    subprocess.run(
+        ["sh", "-c", f'"$0" --format list "$1" -o {output} {redirection}', depscan.PROGRAM, target],
+        cwd=here,
+        check=True,
+    )
+    assert log.read_text().startswith(f"earlier\n{target}\n")
+
+
+@pytest.mark.portable
+def test_the_null_device_and_a_dash(target, here):
+    null = "NUL" if depscan.UNDER_WINE else "/dev/null"
+    config = write(here / "depscan.toml", f'output = "{null}"')
+    for options in [["-o", null], ["--config", config]]:
+        done = run(target, *options, cwd=here)
+        assert (done.returncode, done.stdout) == (0, "")
+    for options in [["-o", "-"], ["--config", write(config, 'output = "-"')]]:
+        assert "will load" in run(target, *options, cwd=here).stdout
+    assert sorted(path.name for path in here.iterdir()) == ["app", "depscan.toml"]

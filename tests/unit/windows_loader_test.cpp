@@ -1,0 +1,147 @@
+// Rules that rest on Microsoft's documentation, because Wine lacks them or has them otherwise.
+#include "image/manifest.hpp"
+#include "world.hpp"
+
+namespace depscan {
+namespace {
+
+class WindowsLoader : public World {
+ protected:
+  Report in_root(const std::string& target, Request request = {}) {
+    request.root = windows_root();
+    return scan(target, request);
+  }
+};
+
+std::string repeated(const std::string& text, std::size_t times) {
+  std::string all;
+  while (times-- > 0) all += text;
+  return all;
+}
+
+TEST_F(WindowsLoader, KnownDllsComeFromTheSystemAndOthersDoNot) {
+  for (const char* path : {"/c/Windows/System32/version.dll", "/app/version.dll", "/app/kernel32.dll"})
+    pe(path);
+  const Report report = in_root(pe("/app/app.exe", {{{"kernel32.dll", "Sleep"}, {"version.dll"}}}));
+  EXPECT_TRUE(is_sound(report));
+  EXPECT_EQ(report.module("kernel32.dll").found_by, Source::known_dll);
+  EXPECT_EQ(report.module("version.dll").path, "/app/version.dll");
+}
+
+TEST_F(WindowsLoader, A32BitProcessSeesSysWow64) {
+  const std::string app = pe("/app.exe", {.imports = {{"kernel32.dll", "Sleep"}}, .cpu = Cpu::x86});
+  EXPECT_EQ(in_root(app).findings(), Names{"error unusable-library wrong-architecture app.exe"});
+  const std::string emulated =
+      pe("/c/Windows/SysWOW64/kernel32.dll", {.exports = {"Sleep"}, .cpu = Cpu::x86});
+  EXPECT_TRUE(is_sound(in_root(app)));
+  EXPECT_EQ(in_root(app).module("kernel32.dll").path, emulated);
+}
+
+TEST_F(WindowsLoader, TheHiddenExportsOfAnArm64XFileAreUnchecked) {
+  pe("/dep.dll", {.cpu = Cpu::arm64, .change = [](PeImage& own) { own.hybrid = true; }});
+  EXPECT_TRUE(says(in_root(pe("/app.exe", {{{"dep.dll", "f"}}})).unchecked(),
+                   "the exports that dep.dll has for x64"));
+}
+
+TEST_F(WindowsLoader, DependentLoadFlagsHideAPlugInsOwnFolder) {
+  pe("/p/dep.dll");
+  const auto with_flags = [&](std::uint16_t flags) {
+    return in_root(pe("/p/in.dll", {.imports = {{"dep.dll"}},
+                                    .change = [=](PeImage& own) { own.dependent_load_flags = flags; }}));
+  };
+  EXPECT_EQ(with_flags(0x800).findings(), Names{"error missing-library not-searched dep.dll"});
+  EXPECT_TRUE(is_sound(with_flags(0x900)));
+}
+
+TEST_F(WindowsLoader, ALocalFolderRedirectsUnlessThereIsAManifest) {
+  pe("/app/dep.dll");
+  pe("/app/app.exe.local/dep.dll");
+  EXPECT_EQ(in_root(pe("/app/app.exe", {{{"dep.dll"}}})).module("dep.dll").found_by, Source::redirection);
+  const std::string with_manifest =
+      pe("/app/app.exe", {.imports = {{"dep.dll"}}, .manifest = manifest_for({})});
+  EXPECT_EQ(in_root(with_manifest).module("dep.dll").found_by, Source::program_folder);
+}
+
+TEST_F(WindowsLoader, ALoopOfForwardersEnds) {
+  pe("/a.dll", {.exports = {"f=b.f"}});
+  pe("/b.dll", {.exports = {"f=a.f"}});
+  EXPECT_EQ(in_root(pe("/app.exe", {{{"a.dll", "f"}}})).findings(), Names{"error missing-symbol unknown f"});
+}
+
+TEST_F(WindowsLoader, AMissingNameFailsTheLoadAndReadsWell) {
+  pe("/dep.dll");
+  const Report report = in_root(pe("/in.dll", {{{"dep.dll", "?run@Session@ort@@QEAAXXZ"}}}));
+  EXPECT_TRUE(says(report.message(), "needs ort::Session::run,"));
+  EXPECT_TRUE(says(report.finding().loader_error, "error 127"));
+}
+
+TEST_F(WindowsLoader, AMissingDelayLoadIsAWarning) {
+  const Report report = in_root(pe("/app.exe", {.delayed = {{"late.dll"}}}));
+  EXPECT_EQ(report.findings(), Names{"warning missing-library unknown late.dll"});
+  EXPECT_EQ(report.module("late.dll").phase, Phase::delay);
+}
+
+TEST_F(WindowsLoader, ADelayLoadHasLostThePlugInsFlags) {
+  pe("/p/late.dll");
+  const Report report = in_root(pe("/p/in.dll", {.delayed = {{"late.dll"}}}),
+                                {.host = pe("/app/app.exe"), .search = SearchMode::default_dirs});
+  EXPECT_EQ(report.findings(), Names{"warning missing-library not-searched late.dll"});
+}
+
+TEST_F(WindowsLoader, ARequiredDllMustLoadThoughItIsDelayLoadedToo) {
+  const std::string app = pe("/app.exe", {.delayed = {{"dep.dll"}}});
+  const Request required{.required = {"DEP.dll"}};
+  pe("/helper.dll");
+  for (const Pe& broken :
+       {Pe{{{"absent.dll"}}}, Pe{{{"helper.dll", "lost"}}}, Pe{.manifest = manifest_for({"Parts"})}}) {
+    pe("/dep.dll", broken);
+    EXPECT_TRUE(in_root(app).ok());
+    EXPECT_FALSE(in_root(app, required).ok());
+  }
+  pe("/dep.dll", {{{"helper.dll"}}});
+  EXPECT_TRUE(is_sound(in_root(app, required)));
+}
+
+TEST_F(WindowsLoader, AMissingAssemblyFailsEvenWhenUnused) {
+  EXPECT_TRUE(says(in_root(pe("/in.dll", {.manifest = manifest_for({"Parts"})})).finding().loader_error,
+                   "error 14001"));
+  const auto as_a_programs = [](PeImage& own) { own.manifests.at(0).id = 1; };
+  EXPECT_TRUE(
+      is_sound(in_root(pe("/in.dll", {.manifest = manifest_for({"Parts"}), .change = as_a_programs}))));
+  const Report old = in_root(
+      pe("/old.dll", {.imports = {{"msvcr90.dll"}}, .manifest = manifest_for({"Microsoft.VC90.CRT"})}));
+  EXPECT_EQ(old.findings(), Names{"error missing-assembly redistributable Microsoft.VC90.CRT"});
+  EXPECT_TRUE(says(old.advice(), "2008"));
+}
+
+TEST_F(WindowsLoader, ALongManifestIsReadWhole) {
+  const std::string long_one =
+      manifest_for({"Parts"}, repeated("<file name='a>b.dll'></file><!-- <x> -->", 40'000));
+  EXPECT_EQ(in_root(pe("/in.dll", {.manifest = long_one})).findings(),
+            Names{"error missing-assembly unknown Parts"});
+  file("/app.exe.manifest", long_one);
+  EXPECT_EQ(in_root(pe("/app.exe")).findings(), Names{"error missing-assembly unknown Parts"});
+}
+
+TEST_F(WindowsLoader, AManifestPastItsLimitsIsNeverAPass) {
+  // Each but the first hides a closing tag from a reader that does not know XML.
+  for (const char* opening : {"<a>", "<a b='</a>'>", "<a><!-- </a> -->", "<a><![CDATA[</a>]]>",
+                              "<a\" b=\"></a>\">", "<a= \"x=\"></a>\">"}) {
+    const Report report = in_root(pe("/in.dll", {.manifest = repeated(opening, 100'000)}));
+    EXPECT_EQ(report.errors(),
+              Names{"/in.dll has a manifest that is past the limit: its elements nest more than 2000 deep"})
+        << opening;
+  }
+  const Report report =
+      in_root(pe("/in.dll", {.manifest = manifest_for({}, std::string(largest_manifest, ' '))}));
+  EXPECT_FALSE(report.ok());
+  EXPECT_TRUE(says(report.unchecked(), "larger than 8 MiB"));
+}
+
+TEST_F(WindowsLoader, TheExactSpellingWinsInACaseSensitiveFolder) {
+  for (const char* path : {"/DEP.dll", "/dep.dll", "/Dep.dll"}) pe(path);
+  EXPECT_EQ(scan(pe("/lib.dll", {{{"Dep.dll"}}})).module("dep.dll").path, "/Dep.dll");
+}
+
+}  // namespace
+}  // namespace depscan
