@@ -29,7 +29,7 @@ _arguments -S \
   '*--dll-dir=[a folder given to AddDllDirectory]:folder:_directories' \
   '*--require=[a library that the target opens at run time]:name:' \
   '--fail-on=[the least severity that gives exit code 1]:severity:(error warning never)' \
-  '*--ignore=[excuse findings with a matching name]:glob:' \
+  '*--ignore=[excuse the names that match]:glob:' \
   '--baseline=[excuse the findings of an earlier report]:report:_files' \
   '*--look-in=[a folder to search for an explanation]:folder:_directories' \
   '--no-symbols[check files and versions only]' \
