@@ -7,8 +7,6 @@
 #include "base/unicode.hpp"
 #include "depscan/scan.hpp"
 #include "files/read_error.hpp"
-#include "files/zip.hpp"
-#include "image/onnx.hpp"
 #include "image/sniff.hpp"
 #include "os/console.hpp"
 #include "os/output.hpp"
@@ -27,11 +25,9 @@ std::optional<std::string> file_to_replace(const Invocation& invocation) {
   throw RequestError(text::format("-o {} would overwrite {}", invocation.output_file, victim));
 }
 
-// A report may well begin with a target's name, and that with "MZ", but it holds no zero byte.
+// Every report is text. A static library only begins as text.
 bool is_binary(std::string_view start) {
-  const bool could_be_text = start.starts_with("MZ") && !text::has(start, {"\0", 1});
-  return (starts_like_binary(start) && !could_be_text) || starts_like_mach_o(start) ||
-         starts_like_zip(start) || starts_like_onnx(start) || start.starts_with("!<arch>\n");
+  return !starts_like_text(start) || start.starts_with("!<arch>\n");
 }
 
 }  // namespace
@@ -56,7 +52,8 @@ void check_output(const Invocation& invocation) {
     if (is_it(input)) refuse_output(invocation, text::format("the --{} file", option));
   if (os::is_read_only(*path)) refuse_output(invocation, "a read-only file");
   try {
-    if (is_binary(os::read_start(*path, 1024))) refuse_output(invocation, "a binary, an archive or a model");
+    if (is_binary(os::read_start(*path, 1024)))
+      refuse_output(invocation, "a binary, or another file that is not text");
   } catch (const std::system_error&) {
     refuse_output(invocation, "a file that cannot be read");
   }

@@ -66,7 +66,7 @@ struct GroupKey {
   Version wanted;
   Version installed;
 
-  auto operator<=>(const GroupKey&) const = default;
+  auto operator<=>(const GroupKey&) const = default;  // NOLINT(modernize-use-nullptr): misreads <=>
 };
 
 struct Draft : Finding {

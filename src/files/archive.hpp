@@ -28,7 +28,8 @@ struct Member {
   ByteView stored;
   std::uint64_t size = 0;
   Compression compression{};
-  bool is_link = false;                     // the content is the link's target
+  bool is_link = false;  // the content is the link's target
+  bool executable = false;
   std::optional<std::uint32_t> crc_32;      // of the content
   std::optional<std::string> installed_as;  // where that differs from `name`
 };

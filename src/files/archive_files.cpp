@@ -6,6 +6,7 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "files/links.hpp"
+#include "files/read_error.hpp"
 
 namespace depscan {
 namespace {
@@ -26,12 +27,22 @@ ArchiveFiles::ArchiveFiles(const FileSystem& files, const std::string& archive_p
       archive_(std::move(archive)),
       members_(std::move(members)) {
   nodes_[mount_.folder].number = members_.size();
-  for (std::size_t left = members_.size(); left > 0; --left) {
-    const Member& member = members_[left - 1];
+  std::vector<std::string> places;
+  for (const Member& member : members_) {
     // Shortening an absolute path keeps a name such as "../x" inside the archive.
     const std::string inside =
         paths::shorten("/" + std::string(text::trim(member.installed_as.value_or(member.name), "/")));
-    if (inside != "/") add(mount_.folder + inside, &member);
+    places.push_back(inside == "/" ? "" : mount_.folder + inside);
+    if (inside != "/") add(paths::parent(places.back()), nullptr);
+  }
+  // Of two members with one name, unpacking leaves the last.
+  for (std::size_t left = members_.size(); left > 0; --left) {
+    const Member& member = members_[left - 1];
+    if (places[left - 1].empty()) continue;
+    add(places[left - 1], &member);
+    // Some tools write a folder as an empty file.
+    if (!nodes_[places[left - 1]].member && !member.is_link && member.size > 0)
+      throw_corrupt(member.name + " is both a file and a folder in it");
   }
   for (auto& [path, node] : nodes_) std::ranges::sort(node.items, {}, &FolderItem::name);
 }
@@ -77,8 +88,10 @@ Entry ArchiveFiles::find(const std::string& path) const {
   if (!node) return {{.kind = link_target(path) ? EntryKind::dangling_link : EntryKind::absent}, path};
   const FileId id{device_, node->number};
   if (!node->member) return {{.kind = EntryKind::folder, .id = id}, path};
-  return {{.kind = EntryKind::file, .id = id, .size = node->member->size},
-          node->member->installed_as ? paths::join(mount_.folder, node->member->name) : path};
+  Entry entry{{.kind = EntryKind::file, .id = id, .size = node->member->size},
+              node->member->installed_as ? paths::join(mount_.folder, node->member->name) : path};
+  entry.executable = node->member->executable;
+  return entry;
 }
 
 std::optional<std::string> ArchiveFiles::link_target(const std::string& path) const {

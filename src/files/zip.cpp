@@ -51,6 +51,7 @@ constexpr std::uint16_t zip64_id = 1;
 struct Directory {
   ByteView entries;
   std::uint64_t count = 0;
+  std::uint64_t prefix_size = 0;  // of a script or program before the zip, if the offsets leave it out
 };
 
 Directory find_directory(const ByteView& file) {
@@ -70,8 +71,12 @@ Directory find_directory(const ByteView& file) {
   }
   using namespace end_record;
   const ByteView record = file.part(end, size, "closing record");
-  return {file.part(record[directory_offset], record[directory_size], "zip directory"),
-          record[total_entries]};
+  const std::uint64_t stated_end = std::uint64_t{record[directory_offset]} + record[directory_size];
+  const bool shifted = stated_end < end &&
+                       !file.text().substr(record[directory_offset]).starts_with(central_header::signature);
+  const std::uint64_t prefix_size = shifted ? end - stated_end : 0;
+  return {file.part(prefix_size + record[directory_offset], record[directory_size], "zip directory"),
+          record[total_entries], prefix_size};
 }
 
 struct Extent {
@@ -112,12 +117,13 @@ Compression compression_of(const ByteView& entry) {
 }
 
 // A zip from Unix keeps st_mode in the upper half of the external attributes.
-bool is_symbolic_link(const ByteView& entry) {
+std::uint32_t unix_mode_of(const ByteView& entry) {
   constexpr std::uint8_t from_unix = 3;
-  constexpr std::uint32_t link_type = 0xA;
-  return entry[central_header::made_by_system] == from_unix &&
-         entry[central_header::external_attributes] >> 28 == link_type;
+  return entry[central_header::made_by_system] == from_unix ? entry[central_header::external_attributes] >> 16
+                                                            : 0;
 }
+
+constexpr std::uint32_t file_type_bits = 0170000, link_type = 0120000, execute_bits = 0111;
 
 ByteView member_data(const ByteView& file, const Extent& extent) {
   using namespace local_header;
@@ -145,12 +151,14 @@ std::vector<Member> read_zip(const ByteView& file) {
         directory.entries.part(at + size + name.size(), entry[extra_length], "extra field");
     at += size + name.size() + extra.size() + entry[comment_length];
 
-    const Extent extent = read_extent(entry, extra);
+    Extent extent = read_extent(entry, extra);
+    extent.header_offset += directory.prefix_size;
     Member member{.name = text::replace_all(name.text(), "\\", "/"),  // as Windows PowerShell writes them
                   .stored = member_data(file, extent),
                   .size = extent.size,
                   .compression = compression_of(entry),
-                  .is_link = is_symbolic_link(entry),
+                  .is_link = (unix_mode_of(entry) & file_type_bits) == link_type,
+                  .executable = (unix_mode_of(entry) & execute_bits) != 0,
                   .crc_32 = entry[crc_32]};
     if (!member.name.ends_with('/')) members.push_back(std::move(member));
   }

@@ -10,7 +10,8 @@ namespace {
 
 bool is_plain_text(std::string_view start) {
   return std::ranges::all_of(start, [](char c) {
-    return static_cast<unsigned char>(c) >= 0x20 || c == '\t' || c == '\r' || c == '\n' || c == '\f';
+    return static_cast<unsigned char>(c) >= 0x20 ||
+           std::string_view("\t\r\n\f\x1B").find(c) != std::string_view::npos;
   });
 }
 
@@ -49,8 +50,7 @@ ReadError describe_other(std::string_view start) {
     return {DefectKind::other_kind, "is a static or import library: linkers read those, loaders do not"};
   if (starts_like_mach_o(start))
     return {DefectKind::other_kind, "is a Mach-O file for macOS; depscan reads ELF and PE"};
-  if (const std::string decoded = text::decode_file(start); is_plain_text(decoded))
-    return describe_text(decoded);
+  if (starts_like_text(start)) return describe_text(text::decode_file(start));
   return {DefectKind::other_kind, "is neither an ELF nor a PE file"};
 }
 
@@ -68,6 +68,10 @@ bool starts_like_mach_o(std::string_view start) {
   return text::starts_with_any(start, {"\xCF\xFA\xED\xFE", "\xCE\xFA\xED\xFE", "\xFE\xED\xFA"}) ||
          (start.starts_with(std::string_view("\xCA\xFE\xBA\xBE\0\0\0", 7)) && start.size() > 7 &&
           start[7] > 0 && start[7] < most_architectures);
+}
+
+bool starts_like_text(std::string_view start) {
+  return is_plain_text(text::decode_file(start));
 }
 
 bool is_lfs_pointer(std::string_view start) {

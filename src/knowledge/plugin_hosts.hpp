@@ -6,7 +6,7 @@
 
 namespace depscan::knowledge {
 
-constexpr std::string_view python_symbols = "Py* _Py* PY_*";
+constexpr std::string_view python_symbols = "Py^* Py_* _Py* PY_*";
 constexpr std::string_view python_dlls =
     "python#.dll python#t.dll python#_d.dll libpython*.dll vcruntime140.dll vcruntime140_1.dll";
 

@@ -42,7 +42,7 @@ using LoadEvent = std::variant<Start, Open>;
 
 struct LoadResult {
   ModuleId module = no_module;  // the one that the event named
-  bool succeeded = false;       // whether the real call would
+  bool succeeded = false;       // whether the real call would, with lazy binding
 };
 
 }  // namespace depscan

@@ -32,7 +32,8 @@ struct LoadedModule : Module {
   Pass pass;
   Presence presence{};
   bool mapped_again = false;
-  std::string opened_as;  // the path as the loader composed it, which decides $ORIGIN
+  std::vector<Need> undone_needs;  // what it got in a call that was rolled back, where it now has another
+  std::string opened_as;           // the path as the loader composed it, which decides $ORIGIN
   Entry entry;
   const Image* image = nullptr;  // null for a module without a file that could be read
 };

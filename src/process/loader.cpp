@@ -1,5 +1,7 @@
 #include "process/loader.hpp"
 
+#include <utility>
+
 #include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/paths.hpp"
@@ -30,6 +32,12 @@ Code code_of_failure(NeedKind kind, bool has_file) {
   if (kind == NeedKind::interpreter) return Code::missing_interpreter;
   if (kind == NeedKind::assembly) return Code::missing_assembly;
   return has_file ? Code::unusable_library : Code::missing_library;
+}
+
+bool says_the_same(const Fault& left, const Fault& right) {
+  return std::tie(left.code, left.importer, left.module, left.versions) ==
+             std::tie(right.code, right.importer, right.module, right.versions) &&
+         std::ranges::equal(left.symbols, right.symbols, {}, &MissingSymbol::name, &MissingSymbol::name);
 }
 
 }  // namespace
@@ -124,7 +132,8 @@ ModuleId Loader::map(const Want& want, Candidate found, Load& load) {
     module.mapped_again = true;
     module.pass.importance = std::max(module.pass.importance, want.pass.importance);
   } else {
-    module.parent = want.importer;
+    // A preload may be the target, or need it. All else descends from the main module, so it has no parent.
+    if (id != graph_.main_module()) module.parent = want.importer;
     module.pass = want.pass;
     module.version = file_version(*module.image).text();
   }
@@ -177,7 +186,9 @@ void Loader::add_edge(ModuleId importer, Need need) {
   if (!earlier) {
     module.needs.push_back(std::move(need));
   } else if (earlier->module != need.module) {
-    *earlier = std::move(need);
+    std::erase_if(module.undone_needs,
+                  [&](const Need& each) { return same(each) && each.module == need.module; });
+    module.undone_needs.push_back(std::exchange(*earlier, std::move(need)));
   }
 }
 
@@ -201,16 +212,38 @@ ModuleId Loader::load_path(const std::string& path, Source source, Want want, Lo
 }
 
 void Loader::record(Fault fault, Load& load) {
-  load.failed = load.failed || !fault.tolerated;
+  const bool only_when_called =
+      fault.code == Code::missing_symbol && std::ranges::all_of(fault.symbols, &MissingSymbol::at_first_call);
+  load.failed = load.failed || !(fault.tolerated || only_when_called);
   if (fault.importer == no_module) fault.importer = graph_.main_module();
   if (fault.tolerated) fault.pass.importance = std::min(fault.pass.importance, Importance::expected);
-  // A library that cannot be had is one fault, whoever asks for it, unless a later need of it matters more.
-  FaultKey key{fault.code, no_module, fault.module, {}};
-  if (!fault.symbols.empty()) key = {fault.code, fault.importer, fault.module, fault.symbols.front().name};
-  if (!fault.versions.empty()) key = {fault.code, fault.importer, fault.module, fault.versions.front()};
-  const auto [earlier, first] = recorded_.try_emplace(std::move(key), fault.pass.importance);
-  if (!first && earlier->second >= fault.pass.importance) return;
-  earlier->second = fault.pass.importance;
+
+  bool matters_more = false;
+  const auto was_recorded = [&](ModuleId importer, const std::string& name) {
+    const auto [earlier, first] =
+        recorded_.try_emplace({fault.code, importer, fault.module, name}, fault.pass.importance);
+    if (first) return false;
+    if (earlier->second >= fault.pass.importance) return true;
+    earlier->second = fault.pass.importance;
+    matters_more = true;
+    return false;
+  };
+  if (!fault.versions.empty()) {
+    std::erase_if(fault.versions,
+                  [&](const std::string& version) { return was_recorded(fault.importer, version); });
+    std::erase_if(fault.symbols,
+                  [&](const MissingSymbol& symbol) { return !contains(fault.versions, symbol.version); });
+    if (fault.versions.empty()) return;
+  } else if (!fault.symbols.empty()) {
+    std::erase_if(fault.symbols, [&](const MissingSymbol& symbol) {
+      return was_recorded(fault.importer, symbol.name + "@" + symbol.version);
+    });
+    if (fault.symbols.empty()) return;
+  } else if (was_recorded(no_module, {})) {
+    return;  // a library that cannot be had is one fault, whoever asks for it
+  }
+  if (matters_more)
+    std::erase_if(graph_.faults, [&](const Fault& earlier) { return says_the_same(earlier, fault); });
   graph_.faults.push_back(std::move(fault));
 }
 

@@ -92,7 +92,8 @@ class Loader {
   ModuleId conclude(Lookup lookup, Load& load);
   // The same for a file that is named by its whole path. The want's name is filled in.
   ModuleId load_path(const std::string& path, Source source, Want want, Load& load);
-  // Fails the call, unless the fault is tolerated. One that was recorded before is not recorded again.
+  // Fails the call, unless the fault is tolerated or lazy binding puts it off. What was recorded before is
+  // recorded again only if it now matters more.
   void record(Fault fault, Load& load);
   // Commits the call or rolls it back.
   void end(const Load& load, OnFailure on_failure);
@@ -103,7 +104,7 @@ class Loader {
   std::unordered_map<std::string, ModuleId> names_;
 
  private:
-  // The code, the importer of a symbol, the module, and the first symbol or version.
+  // The code, the importer of a symbol, the module, and the symbol or version.
   using FaultKey = std::tuple<Code, ModuleId, ModuleId, std::string>;
 
   ModuleId add_module(const std::string& name, Status status, const Want& want);

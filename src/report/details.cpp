@@ -23,11 +23,7 @@ std::vector<Detail> details_of(const SharedFinding& shared, bool of_many, const 
   const Finding& finding = *shared.finding;
   const std::size_t most = options.all ? SIZE_MAX : 6;
   std::vector<Detail> details;
-  if (of_many) {
-    std::vector<std::string> names;
-    for (const TargetReport* target : shared.targets) names.push_back(short_name(*target));
-    details.push_back({"affects", text::list(names, most)});
-  }
+  if (of_many) details.push_back({"affects", text::list(shared.target_names, most)});
   if (finding.severity == Severity::note && !options.all) return details;
 
   if (finding.chain.size() > 2) details.push_back({"chain", chain_line(finding.chain, options)});

@@ -40,8 +40,9 @@ class Sentences {
 std::vector<Gap> gaps_of(const Result& result, bool all) {
   using Files = std::vector<std::string>;
   Sentences unchecked;
-  for (const TargetReport& target : result.targets)
-    for (const std::string& sentence : target.unchecked) unchecked.add(sentence, short_name(target));
+  const Files names = distinct_names(result.targets);
+  for (std::size_t index = 0; index < names.size(); ++index)
+    for (const std::string& sentence : result.targets[index].unchecked) unchecked.add(sentence, names[index]);
   Sentences skipped;
   for (const Skipped& file : result.skipped)
     skipped.add(all ? file.path + " " + file.reason : file.reason, file.path);

@@ -83,6 +83,21 @@ std::string short_name(const TargetReport& target) {
   return std::string(inside.substr(std::min(inside.size(), inside.find_first_not_of("/\\"))));
 }
 
+std::vector<std::string> distinct_names(std::span<const TargetReport> targets) {
+  std::vector<std::string> names;
+  std::unordered_map<std::string, std::string_view> common_starts;
+  for (const TargetReport& target : targets) {
+    names.push_back(short_name(target));
+    std::string_view& start = common_starts.try_emplace(names.back(), target.path).first->second;
+    start = start.substr(
+        0, static_cast<std::size_t>(std::ranges::mismatch(start, target.path).in1 - start.begin()));
+  }
+  for (std::size_t index = 0; index < names.size(); ++index)
+    if (const std::string_view start = common_starts.at(names[index]); start != targets[index].path)
+      names[index] = targets[index].path.substr(start.find_last_of("/\\") + 1);
+  return names;
+}
+
 std::string annotated_file(const TargetReport& target, const Options& options) {
   const bool windows_spelling = paths::has_drive_letter(target.path);
   const std::string& file = target.archive.empty() ? target.path : target.archive;
@@ -153,7 +168,9 @@ std::string verdict(const Result& result) {
 std::vector<SharedFinding> shared_findings(std::span<const TargetReport> targets) {
   std::vector<SharedFinding> shared;
   std::unordered_map<std::string, std::size_t> positions;
-  for (const TargetReport& target : targets) {
+  const std::vector<std::string> names = distinct_names(targets);
+  for (std::size_t index = 0; index < targets.size(); ++index) {
+    const TargetReport& target = targets[index];
     for (const Finding& finding : target.findings) {
       // A supplier or a release is one cause, whichever of its files each target happens to need.
       const bool by_fix = finding.code == Code::missing_library &&
@@ -165,8 +182,10 @@ std::vector<SharedFinding> shared_findings(std::span<const TargetReport> targets
       if (targets.size() == 1) key = std::to_string(shared.size());
       const auto [position, fresh] = positions.try_emplace(key, shared.size());
       if (fresh) shared.push_back({&finding});
-      std::vector<const TargetReport*>& affected = shared[position->second].targets;
-      if (affected.empty() || affected.back() != &target) affected.push_back(&target);
+      SharedFinding& same = shared[position->second];
+      if (!same.targets.empty() && same.targets.back() == &target) continue;
+      same.targets.push_back(&target);
+      same.target_names.push_back(names[index]);
     }
   }
   std::ranges::stable_sort(shared, std::greater(),

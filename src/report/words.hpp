@@ -15,6 +15,8 @@ std::string inert(std::string_view raw);
 std::string platform_of(const TargetReport& target);
 // A member's path within its folder or archive; a named file's own name.
 std::string short_name(const TargetReport& target);
+// The short names, with as many folders before those of namesakes as tell them apart.
+std::vector<std::string> distinct_names(std::span<const TargetReport> targets);
 // The file on disk that holds the target, relative to the working folder if it is below it, with forward
 // slashes.
 std::string annotated_file(const TargetReport& target, const Options& options);
@@ -29,6 +31,7 @@ std::string verdict(const Result& result);
 struct SharedFinding {
   const Finding* finding;
   std::vector<const TargetReport*> targets;
+  std::vector<std::string> target_names;
 };
 std::vector<SharedFinding> shared_findings(std::span<const TargetReport> targets);
 

@@ -53,19 +53,29 @@ bool may_be_native_code(const Member& member) {
   }
 }
 
+std::vector<Member> members_of(const ByteView& zip) {
+  // Only a script may come before a zip. Other text is a failed download or an LFS pointer.
+  if (!zip.text().starts_with("#!") && starts_like_text(zip.text().substr(0, telling_size)))
+    binary_format(zip);  // throws, in the usual words
+  return read_zip(zip);
+}
+
 bool may_hold_native_code(const FileSystem& files, const Entry& archive) {
   const Bytes bytes = files.read(archive);
-  return std::ranges::any_of(read_zip(bytes.view), may_be_native_code);
+  return std::ranges::any_of(members_of(bytes.view), may_be_native_code);
 }
 
 }  // namespace
 
 Nesting Nesting::within(const std::vector<Member>& members) const {
-  Nesting deeper{depth + 1, unpacked_size ? unpacked_size : std::make_shared<std::atomic<std::uint64_t>>()};
+  Nesting deeper{depth + 1, totals ? totals : std::make_shared<Totals>()};
   if (deeper.depth > archive_limits::nesting)
     throw_past_limit(text::format("it lies within {} other archives", depth));
+  if ((deeper.totals->members += members.size()) > archive_limits::members)
+    throw_past_limit(
+        text::format("with the archives around it, it has more than {} members", archive_limits::members));
   for (const Member& member : members)
-    if ((*deeper.unpacked_size += member.size) > archive_limits::total_size)
+    if ((deeper.totals->size += member.size) > archive_limits::total_size)
       throw_past_limit(text::format("with the archives around it, it unpacks to more than {} GiB",
                                     archive_limits::total_size >> 30));
   return deeper;
@@ -73,7 +83,7 @@ Nesting Nesting::within(const std::vector<Member>& members) const {
 
 Outcomes scan_zip(const Context& context, const FileViews& views, const Entry& zip, const Nesting& nesting) {
   Bytes bytes = views.plain().read(zip);
-  std::vector<Member> members = read_zip(bytes.view);
+  std::vector<Member> members = members_of(bytes.view);
   const Nesting deeper = nesting.within(members);
   const bool wheel =
       is_named_as_wheel(zip.path) || std::ranges::any_of(members, [](const Member& member) {

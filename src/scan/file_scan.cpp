@@ -52,6 +52,7 @@ void take_modules(LoadGraph graph, TargetReport& report) {
   report.modules.reserve(graph.size());
   for (const ModuleId id : graph.target_first()) {
     Module& module = report.modules.emplace_back(std::move(static_cast<Module&>(graph.modules[id])));
+    append(module.needs, std::move(graph.modules[id].undone_needs));
     for (Need& need : module.needs) renumber(need.module);
   }
   for (Finding& finding : report.findings) std::ranges::for_each(finding.modules, renumber);

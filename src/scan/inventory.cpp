@@ -19,17 +19,21 @@
 namespace depscan {
 namespace {
 
-constexpr std::string_view zip_names = "*.whl *.zip *.jar *.nupkg";
+constexpr std::string_view zip_names = "*.whl *.zip *.jar *.nupkg *.pyz";
 constexpr std::string_view other_archive_names =
     "*.tar *.tar.gz *.tgz *.tar.bz2 *.tar.xz *.txz *.tar.zst *.deb *.rpm *.conda *.7z *.rar *.cab *.msi "
     "*.squashfs *.snap";
+// A program on Unix has no ending, or a version, or one of these.
+constexpr std::string_view program_endings = "#* x86_64 x86 x64 arm64 aarch64 bin run elf out appimage";
 
 // Real names come before links, so that a file is reported under its own.
 struct Listed {
   bool is_link = false;
   std::string path;
 
-  auto operator<=>(const Listed&) const = default;
+  bool operator<(const Listed& other) const {
+    return std::tie(is_link, path) < std::tie(other.is_link, other.path);
+  }
 };
 
 // The platform whose binaries have names like this one, or null.
@@ -37,6 +41,11 @@ const Platform* platform_by_name(std::string_view name, std::string_view Convent
   for (const Platform* platform : all_platforms())
     if (text::matches_any_pattern(platform->conventions.*patterns, name)) return platform;
   return nullptr;
+}
+
+bool is_named_like_program(std::string_view name) {
+  const std::size_t dot = name.rfind('.');
+  return dot == std::string_view::npos || text::matches_any_pattern(program_endings, name.substr(dot + 1));
 }
 
 Item with_role(ItemRole role, Item item, Defect defect = {}) {
@@ -65,10 +74,8 @@ class Examiner {
     // A link may lead to a device, which must not be opened.
     if (listed.is_link && !files_.find(listed.path).is_file())
       return examine_link(item_at(listed.path), name);
-    const Platform* sure = platform_by_name(name, &Conventions::binary_names);
-    if (const Platform* named = sure ? sure : platform_by_name(name, &Conventions::likely_binary_names))
-      return examine_binary(item_at(listed.path, named->conventions.format),
-                            sure ? Claim::name : Claim::likely_name);
+    if (const Platform* named = platform_by_name(name, &Conventions::binary_names))
+      return examine_binary(item_at(listed.path, named->conventions.format), Claim::name);
     try {
       return examine_by_content(listed.path, name, files_.peek(listed.path, telling_size));
     } catch (const ReadError& error) {
@@ -81,7 +88,7 @@ class Examiner {
 
  private:
   // Why a file is taken for a binary.
-  enum class Claim { name, likely_name, magic, short_magic };
+  enum class Claim { name, hint, magic, short_magic };
 
   Item item_at(const std::string& path, Format format = {}) const {
     return {.path = path, .entry = files_.find(path), .format = format};
@@ -98,7 +105,10 @@ class Examiner {
     if (name.ends_with(".onnx")) return with_role(ItemRole::model, std::move(item));
     if (text::matches_any_pattern(zip_names, name)) return with_role(ItemRole::archive, std::move(item));
     const Platform* platform = platform_by_name(name, &Conventions::binary_names);
-    if (!platform) return {};
+    if (!platform)
+      return is_named_like_program(name) || platform_by_name(name, &Conventions::likely_binary_names)
+                 ? skipped(std::move(item), defect.predicate)
+                 : Item();
     item.format = platform->conventions.format;
     // Distributions leave libfoo.so dangling when the package with libfoo.so.1 is not installed.
     return with_role(text::matches_any_pattern("lib*.so", name) ? ItemRole::skipped : ItemRole::broken,
@@ -117,11 +127,14 @@ class Examiner {
       return with_role(ItemRole::archive, item_at(path));
     if (starts_like_mach_o(start))
       return skipped(item_at(path), "is a Mach-O file for macOS; depscan reads ELF and PE");
-    if (!is_lfs_pointer(start)) return {};
-    // What a pointer stands for shows only in its permissions and its name.
-    const Item pointer = item_at(path, Format::elf);
-    if (pointer.entry.executable) return examine_binary(pointer, Claim::name);
-    return text::has(name, ".") ? Item() : skipped(pointer, "is a Git LFS pointer, perhaps to a program");
+    if (const Platform* likely = platform_by_name(name, &Conventions::likely_binary_names))
+      return examine_binary(item_at(path, likely->conventions.format), Claim::hint);
+    if (start.starts_with("#!") || !is_named_like_program(name)) return {};
+    // Only its name and permissions say that it should have been a program.
+    Item item = item_at(path, Format::elf);
+    if (item.entry.executable) return examine_binary(std::move(item), Claim::hint);
+    return is_lfs_pointer(start) ? skipped(std::move(item), "is a Git LFS pointer, perhaps to a program")
+                                 : Item();
   }
 
   Item examine_binary(Item item, Claim claim) const {
@@ -154,7 +167,7 @@ class Examiner {
       case DefectKind::flattened_link:
         return claim == Claim::short_magic ? ItemRole::none : ItemRole::broken;  // any text may start "MZ"
       case DefectKind::empty:
-      case DefectKind::web_page: return claim == Claim::name ? ItemRole::broken : ItemRole::none;
+      case DefectKind::web_page: return claim == Claim::name ? ItemRole::broken : ItemRole::skipped;
       case DefectKind::linker_script: return ItemRole::none;
       default: return claim == Claim::name ? ItemRole::skipped : ItemRole::none;
     }
@@ -218,7 +231,9 @@ std::vector<const Item*> Inventory::with_role(ItemRole role) const {
 }
 
 bool is_named_as_binary(std::string_view name) {
-  return platform_by_name(text::lower(name), &Conventions::binary_names) != nullptr;
+  const std::string lower = text::lower(name);
+  return platform_by_name(lower, &Conventions::binary_names) ||
+         platform_by_name(lower, &Conventions::likely_binary_names);
 }
 
 bool is_named_as_archive(std::string_view name) {

@@ -11,8 +11,13 @@ namespace depscan {
 
 // How far into archives a scan has gone. One that holds others must not multiply the limits.
 struct Nesting {
+  struct Totals {
+    std::atomic<std::uint64_t> members;
+    std::atomic<std::uint64_t> size;
+  };
+
   int depth = 0;
-  std::shared_ptr<std::atomic<std::uint64_t>> unpacked_size;  // of all that lies in the outermost
+  std::shared_ptr<Totals> totals;  // of all that lies in the outermost
 
   // One level down. Throws ReadError when that is past the limits.
   Nesting within(const std::vector<Member>& members) const;

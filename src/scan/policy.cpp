@@ -11,7 +11,7 @@ namespace {
 // Where a target lies, spelt so that reports from any machine compare.
 class Whereabouts {
  public:
-  Whereabouts(const Platform* platform, const std::string& path, const std::string& within)
+  Whereabouts(const Platform* platform, const std::string& path, const std::string& within = "")
       : parts_(parts_of(platform, path)) {
     const std::vector<std::string> above = parts_of(platform, within);
     const bool inside = !within.empty() && above.size() < parts_.size() &&
@@ -47,6 +47,11 @@ class Whereabouts {
   std::size_t own_parts_;
 };
 
+// The archive that a target is a member of, or nothing.
+std::string archive_of(const std::string& path, const std::string& within) {
+  return !within.empty() && path.starts_with(within + "!") ? text::replace_all(within, "\\", "/") : "";
+}
+
 bool fails(FailOn threshold, const Finding& finding) {
   if (threshold == FailOn::never || finding.suppression != Suppression::none) return false;
   return finding.severity >= (threshold == FailOn::warning ? Severity::warning : Severity::error);
@@ -65,6 +70,52 @@ bool excuses_something(const std::string& glob, const TargetReport& target) {
 Policy::Policy(const Request& request, const FileSystem& files) : request_(request), files_(files) {
   for (const KnownFinding& known : request.baseline)
     baseline_[text::lower(paths::last_part_of(known.target))].push_back(&known);
+  if (baseline_.empty()) return;
+  for (const std::string& typed : request.targets) {
+    std::string path = paths::shorten(os::absolute_path(typed));
+    named_[text::lower(paths::file_name(path))].push_back(std::move(path));
+  }
+}
+
+std::string Policy::named_folder_above(const std::string& path) const {
+  for (const std::string& folder : paths::ancestors(paths::shorten(path))) {
+    const std::vector<std::string>* named = value_at(named_, text::lower(paths::file_name(folder)));
+    if (named && contains(*named, folder)) return folder;
+  }
+  return {};
+}
+
+// "gpu" and "cpu" may both have been named, or a file of each. An entry belongs to the one it is most like.
+bool Policy::has_rival(const Platform* platform, const std::string& own, const std::string& known,
+                       const std::string& own_folder) const {
+  const Whereabouts then(platform, known);
+  const std::size_t likeness = Whereabouts(platform, own).likeness_to(then);
+  std::string rest;
+  const auto holds_rival = [&](const std::string& top) {
+    const std::string file = rest.empty() ? top : paths::join(top, rest);
+    return Whereabouts(platform, file).likeness_to(then) > likeness && files_.find(file).is_file();
+  };
+  const std::vector<std::string_view> parts = text::words(known, "/\\");
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+    const std::vector<std::string>* named = value_at(named_, text::lower(*part));
+    if (named && std::ranges::any_of(*named, holds_rival)) return true;
+    rest = rest.empty() ? std::string(*part) : paths::join(*part, rest);
+    if (!own_folder.empty() && holds_rival(own_folder)) return true;
+  }
+  return false;
+}
+
+// An archive's name changes with each version, so only its place in the scanned folder has to agree.
+bool Policy::could_be_same_archive(const Platform* platform, const std::string& own,
+                                   const std::string& known) const {
+  const std::string top = named_folder_above(own);
+  const std::string folder = paths::parent(paths::shorten(own));
+  std::string between(top.empty() ? "" : paths::below(folder, top));
+  if (const std::size_t outer = folder.rfind('!'); outer != std::string::npos && outer >= top.size())
+    between = folder.substr(outer + 1);
+  return Whereabouts(platform, folder).likeness_to(Whereabouts(platform, paths::parent(known))) >=
+             text::words(between, "/").size() &&
+         !has_rival(platform, own, known, top);
 }
 
 Excuses Policy::excuses_for(Format format, const std::string& path, const std::string& within) const {
@@ -74,26 +125,24 @@ Excuses Policy::excuses_for(Format format, const std::string& path, const std::s
       value_at(baseline_, text::lower(paths::last_part_of(path)));
   if (!namesakes) return excuses;
 
-  // "gpu" and "cpu" may both have been named, or a file of each. An entry belongs to the one it is most like.
   const Whereabouts own(platform, path, within);
-  const std::string inner(paths::is_within(path, within) ? paths::below(path, within)
-                                                         : paths::file_name(path));
-  std::vector<Whereabouts> rivals;
-  for (const std::string& named : request_.targets) {
-    const std::string other = os::absolute_path(named);
-    const std::string file = paths::file_name(other) == inner ? other : paths::join(other, inner);
-    if (files_.find(file).is_file()) rivals.emplace_back(platform, file, "");
+  std::map<std::size_t, std::vector<const KnownFinding*>, std::greater<>> by_likeness;
+  for (const KnownFinding* known : *namesakes)
+    if (const Whereabouts then(platform, known->target, known->within); own.could_be(then))
+      by_likeness[own.likeness_to(then)].push_back(known);
+
+  const std::string archive = archive_of(path, within);
+  const auto is_for_another = [&](const KnownFinding* known) {
+    const std::string known_archive = archive_of(known->target, known->within);
+    return archive.empty() || known_archive.empty()
+               ? has_rival(platform, path, known->target, "")
+               : !could_be_same_archive(platform, archive, known_archive);
+  };
+  for (auto& [likeness, entries] : by_likeness) {
+    std::erase_if(entries, is_for_another);
+    for (const KnownFinding* known : entries) excuses.add_known(*known);
+    if (!entries.empty()) break;
   }
-  std::multimap<std::size_t, const KnownFinding*, std::greater<>> by_likeness;
-  for (const KnownFinding* known : *namesakes) {
-    const Whereabouts then(platform, known->target, known->within);
-    const std::size_t likeness = own.likeness_to(then);
-    const auto is_more_like = [&](const Whereabouts& rival) { return rival.likeness_to(then) > likeness; };
-    if (own.could_be(then) && std::ranges::none_of(rivals, is_more_like))
-      by_likeness.emplace(likeness, known);
-  }
-  for (const auto& [likeness, known] : by_likeness)
-    if (likeness == by_likeness.begin()->first) excuses.add_known(*known);
   return excuses;
 }
 

@@ -17,9 +17,19 @@ class Policy {
   void judge(Result& result) const;
 
  private:
+  // The nearest, or nothing.
+  std::string named_folder_above(const std::string& path) const;
+  // Whether another file of this scan is more like the known one. `own_folder` is searched if it is given.
+  bool has_rival(const Platform* platform, const std::string& own, const std::string& known,
+                 const std::string& own_folder) const;
+  bool could_be_same_archive(const Platform* platform, const std::string& own,
+                             const std::string& known) const;
+
   const Request& request_;
   const FileSystem& files_;
-  std::unordered_map<std::string, std::vector<const KnownFinding*>> baseline_;  // by lower-case file name
+  // Both by the last part of the path, in lower case.
+  std::unordered_map<std::string, std::vector<const KnownFinding*>> baseline_;
+  std::unordered_map<std::string, std::vector<std::string>> named_;  // the request's targets
 };
 
 }  // namespace depscan

@@ -22,7 +22,8 @@ Outcomes scan_file(const Context& context, const std::string& path) {
   const FileSystem& files = views.plain();
   const Entry entry = files.find(path);
   const std::string start = files.read_start(entry, telling_size);
-  if (starts_like_zip(start)) return scan_zip(context, views, entry, {});
+  if (starts_like_zip(start) || (start.starts_with("#!") && is_named_as_archive(path)))
+    return scan_zip(context, views, entry, {});
   if (!starts_like_binary(start) && (starts_like_onnx(start) || text::lower(path).ends_with(".onnx")))
     return scan_model(context, files, entry, "");
 

@@ -1,5 +1,6 @@
 """-o writes the report, and destroys nothing."""
 
+import gzip
 import resource
 import subprocess
 
@@ -26,6 +27,8 @@ def assert_refused(victim, *arguments):
 def test_an_earlier_report_is_replaced_even_in_the_scanned_folder(target):
     assert run(target, "-o", write(target.parent / "report.json", "MZ.dll will load")).returncode == 0
     report = target.parent / "report.json"
+    for earlier in [b"\x1b[1mcoloured", "saved by PowerShell".encode("utf-16"), b""]:
+        assert run(target, "-o", write(report, earlier)).returncode == 0
     for options in [[], ["--root", target.parent]]:
         assert run("--json", target.parent, *options, "-o", report).stdout == ""
         assert report.read_text() == run("--json", target.parent, *options).stdout
@@ -64,6 +67,7 @@ def test_no_binary_is_replaced_whether_or_not_it_is_scanned(target, here):
         target.with_name("dep.dll"),
         elf.library(here / "far/liba.so"),
         packages.zip_of(here / "a.whl", {"a": ""}),
+        write(here / "a.tar.gz", gzip.compress(b"text")),
     ]:
         assert_refused(victim, target)
 

@@ -1,4 +1,4 @@
-"""Stubs, notes and strings, as real toolchains write them. They run in a root, away from this machine's own CUDA."""
+"""Stubs, notes and strings, as real toolchains write them. They run in a root, away from any real CUDA."""
 
 import pytest
 

@@ -160,6 +160,69 @@ def test_a_wheel_inside_a_zip_is_judged(here):
     assert run("--format", "github", archive, cwd=here).stdout.startswith("::error file=dist/all.zip,")
 
 
+def test_a_baseline_knows_an_archives_place_but_not_its_name(here):
+    members = {"pkg/ext.pyd": pe.build(here / "ext.pyd", imports={"gone.dll": ["f"]})}
+
+    def build(checkout, *names):
+        return [packages.zip_of(here / checkout / name, members) for name in names]
+
+    build("old", "gpu/pkg-1.whl")
+    baseline = write(here / "baseline.json", run("--json", here / "old").stdout)
+
+    def passes(*targets):
+        return [target["ok"] for target in scan(*targets, "--baseline", baseline).targets]
+
+    assert passes(build("newer", "gpu/pkg-2.whl")[0].parents[1]) == [True]
+    assert passes(build("moved", "cpu/pkg-1.whl")[0].parents[1]) == [False]
+    for number, other in enumerate(["cpu/pkg-1.whl", "gpu/other-1.whl", "a-1.whl"]):
+        wheels = build(f"more{number}", other, "gpu/pkg-1.whl")
+        assert passes(here / f"more{number}") == passes(*wheels) == [False, True]
+
+
+@pytest.mark.whole
+def test_inner_archives_do_not_multiply_the_limit_on_members(here):
+    inner = packages.zip_of(
+        here / "inner.zip", {f"{number}.txt": "" for number in range(50_000)} | {"a.dll": "text"}
+    )
+    members = {f"{number:02}.zip": inner for number in range(20)} | {"good.exe": pe.build(here / "good.exe")}
+    archive = packages.zip_of(here / "outer.zip", members)
+    assert "more than 1000000 members" in scan(archive).sound().skipped[f"{archive}!/19.zip"]
+
+
+def test_a_zip_may_follow_a_script_or_have_a_librarys_name(here):
+    elf.program(here / "dist/good")
+    content = packages.zip_of(
+        here / "a.zip", {"liba.so": elf.library(here / "liba.so", needs=["libgone.so"])}
+    ).read_bytes()
+    application = write(here / "dist/app.pyz", b"#!/usr/bin/env python3\n" + content)
+    assert "native code" in scan(here / "dist").sound().skipped[str(application)]
+    assert scan(application).only("missing-library")["name"] == "libgone.so"
+    write(here / "dist/liba.so.1.zip", content)
+    assert scan(here / "dist").only("missing-library")["name"] == "libgone.so"
+
+
+def test_a_wheel_that_is_a_failed_download_is_called_so(here):
+    write(here / "dist/a.whl", "<!DOCTYPE html><html>")
+    done = run(here / "dist")
+    assert done.returncode == 2 and "web page" in done.stderr
+
+
+def test_a_file_hides_no_folder_of_its_name(here):
+    broken = elf.library(here / "liba.so", needs=["libgone.so"])
+    scan(packages.zip_of(here / "a.zip", {"lib/liba.so": broken, "lib": ""})).only("missing-library")
+    done = run(packages.zip_of(here / "a.zip", {"lib/liba.so": broken, "lib": "text"}))
+    assert done.returncode == 2 and "lib is both a file and a folder" in done.stderr
+
+
+def test_a_program_whose_first_bytes_are_damaged_is_known_by_its_execute_bit(here):
+    archive = here / "a.zip"
+    with zipfile.ZipFile(archive, "w") as writer:
+        writer.write(elf.program(here / "tool"), "tool")
+        writer.write(elf.program(here / "good"), "good")
+    patch(archive, archive.read_bytes().index(b"\x7fELF"), b"\x7fELG")
+    assert "CRC" in scan(archive).only("unusable-library")["message"]
+
+
 def test_archives_nest_only_so_deep(here):
     good = pe.build(here / "good.exe")
     archive = packages.zip_of(here / "0.zip", {"good.exe": good})

@@ -46,7 +46,9 @@ TEST_F(Folders, LinkerScriptsAndFilesBesideALibraryAreHarmless) {
   file("/app/.libz.so.1.hmac", "");
   file("/app/libstdc++.so.6.0.30-gdb.py", "import gdb");
   file("/app/picture.png", lfs_pointer);
-  files.add_link("/app/notes", "gone");
+  files.add_file("/app/sound.wav", lfs_pointer).executable = true;
+  files.add_file("/app/LICENSE", "some words").executable = true;
+  files.add_link("/app/notes.txt", "gone");
   EXPECT_TRUE(is_sound(scan("/app")));
   EXPECT_EQ(scan("/app").skipped(), Names());
 }
@@ -67,6 +69,22 @@ TEST_F(Folders, AProgramThatIsAnLfsPointer) {
   status.executable = true;
   EXPECT_EQ(scan("/app").findings(), Names{"error unusable-library not-a-library tool"});
   EXPECT_TRUE(says(scan("/app").advice(), "git lfs pull"));
+}
+
+TEST_F(Folders, WhatWasPerhapsABinaryIsSkipped) {
+  files.add_file("/app/empty", "").executable = true;
+  file("/app/game.x86_64", lfs_pointer);
+  file("/app/libssl.so.1d", "");
+  file("/app/libz.so.3.0-rc1", "<html>");
+  files.add_link("/app/link", "gone");
+  files.add_file("/app/page", "<html>").executable = true;
+  file("/app/view.ocx", "");
+  const Report report = scan("/app");
+  EXPECT_TRUE(is_sound(report));
+  Names paths;
+  for (const Skipped& each : report.result().skipped) paths.push_back(each.path);
+  EXPECT_EQ(paths, (Names{"/app/empty", "/app/game.x86_64", "/app/libssl.so.1d", "/app/libz.so.3.0-rc1",
+                          "/app/link", "/app/page", "/app/view.ocx"}));
 }
 
 TEST_F(Folders, WhatCannotBeReadIsAnErrorAndTheRestIsStillJudged) {

@@ -5,6 +5,10 @@
 namespace depscan {
 namespace {
 
+void bind_now(ElfImage& own) {
+  own.binds_now = true;
+}
+
 class Processes : public World {
  protected:
   Process start(const std::string& path) {
@@ -58,8 +62,8 @@ TEST_F(Processes, AFailedLoadLibraryDoesToo) {
 }
 
 TEST_F(Processes, OnlyACallThatCommitsMakesItsSymbolsGlobal) {
-  elf("/broken.so", {.defines = {"f"}, .uses = {"absent"}});
-  elf("/user.so", {.uses = {"f"}});
+  elf("/broken.so", {.defines = {"f"}, .uses = {"absent"}, .change = bind_now});
+  elf("/user.so", {.uses = {"f"}, .change = bind_now});
   Process process = start(program("/app"));
   open(process, "/broken.so", {.global = true});
   EXPECT_FALSE(open(process, "/user.so").succeeded);
@@ -78,11 +82,73 @@ TEST_F(Processes, AFileThatFailsAgainIsOneModuleWithOneFault) {
   EXPECT_EQ(process.graph().faults.size(), 1);
 }
 
+TEST_F(Processes, AFunctionThatIsMissedOnlyWhenCalledUnloadsNothing) {
+  elf("/a/libhelper.so");
+  elf("/a/lazy.so", {.needs = {"libhelper.so"}, .uses = {"absent"}, .runpath = "$ORIGIN"});
+  elf("/b/user.so", {.needs = {"libhelper.so"}});
+  Process process = start(program("/app"));
+  EXPECT_TRUE(open(process, "/a/lazy.so").succeeded);
+  EXPECT_TRUE(open(process, "/b/user.so").succeeded);
+  EXPECT_EQ(process.graph().faults.size(), 1);
+}
+
+TEST_F(Processes, AReportShowsBothAnswersToANeedThatWasMetTwice) {
+  elf("/app/sub/libdeep.so");
+  elf("/app/libshared.so", {.needs = {"libdeep.so"}});
+  elf("/app/libfirst.so", {.needs = {"libshared.so"}, .runpath = "$ORIGIN"});
+  elf("/app/libsecond.so", {.needs = {"libshared.so"}, .rpath = "$ORIGIN:$ORIGIN/sub"});
+  const Report report =
+      scan(elf("/app/libtop.so", {.runpath = "$ORIGIN", .strings = {"libfirst.so", "libsecond.so"}}));
+  std::vector<Status> answers;
+  for (const Need& need : report.module("libshared.so").needs)
+    answers.push_back(report.result().targets.at(0).modules.at(need.module).status);
+  EXPECT_EQ(answers, (std::vector{Status::found, Status::missing}));
+}
+
+TEST_F(Processes, AFileThatWasRolledBackConflictsWithNothing) {
+  elf("/app/libgomp.so.1");
+  elf("/app/libiomp5.so");
+  elf("/app/libonnxruntime_providers_shared.so",
+      {.needs = {"libiomp5.so", "libabsent.so"}, .runpath = "$ORIGIN"});
+  EXPECT_EQ(
+      scan(elf("/app/libonnxruntime.so.1", {.needs = {"libgomp.so.1"}, .runpath = "$ORIGIN"})).findings(),
+      Names{"warning missing-library unknown libabsent.so"});
+}
+
+TEST_F(Processes, ASymbolThatIsMissedTwiceHidesNoOther) {
+  pe("/back.dll", {.exports = {"other"}});
+  pe("/front.dll", {.exports = {"moved=back.first"}});
+  EXPECT_EQ(scan(pe("/app.exe", {{{"front.dll", "moved"}, {"back.dll", "first", "second"}}})).findings(),
+            Names{"error missing-symbol unknown first second"});
+}
+
+TEST_F(Processes, AFaultThatComesToMatterMoreIsStillOne) {
+  pe("/dep.dll", {{{"absent.dll"}}, {"f"}});
+  EXPECT_EQ(scan(pe("/app.exe", {.delayed = {{"dep.dll", "f"}}}), {.required = {"dep.dll"}}).findings(),
+            Names{"error missing-library unknown absent.dll"});
+}
+
+TEST_F(Processes, APreloadMayBeTheTargetOrNeedIt) {
+  const std::string target = elf("/app/libown.so");
+  elf("/app/libfirst.so", {.needs = {"libown.so"}, .runpath = "$ORIGIN"});
+  for (const std::string& preload : {target, std::string("/app/libfirst.so")}) {
+    const Request request;
+    const Context context(request, machine());
+    Process process({.system = context.system_for(context.views(), *platform_for(Format::elf)),
+                     .settings = {.preloads = {preload}},
+                     .main_image = context.workspace().images.image_at(files, target)});
+    process.apply(Start{target, Start::Role::stand_in});
+    const LoadedModule& loaded = process.graph()[process.graph().target];
+    EXPECT_EQ(loaded.presence, Presence::mapped);
+    EXPECT_EQ(loaded.parent, no_module) << "a walk up the parents would never end";
+  }
+}
+
 TEST_F(Processes, CopiesCompareTwoOrders) {
   elf("/old/libq.so", {.defines = {"first"}});
   elf("/old/ext.so", {.needs = {"libq.so"}, .uses = {"first"}, .runpath = "$ORIGIN"});
   elf("/new/libq.so", {.defines = {"first", "second"}});
-  elf("/new/ext.so", {.needs = {"libq.so"}, .uses = {"second"}, .runpath = "$ORIGIN"});
+  elf("/new/ext.so", {.needs = {"libq.so"}, .uses = {"second"}, .runpath = "$ORIGIN", .change = bind_now});
   const Process started = start(program("/app"));
   Process old_first = started;
   Process new_first = started;

@@ -244,6 +244,22 @@ TEST_F(Wording, SoDoPackagesSymbolsAndVersions) {
   EXPECT_TRUE(says(message(using_symbol("g@Q_1"), using_symbol("g@Q_1")), "liba.so needs g, which"));
 }
 
+TEST_F(Wording, SoDoCudasLibraries) {
+  pe("/a.dll", {{{"cudart64_90.dll"}}});
+  pe("/b.dll", {{{"cublas64_90.dll"}}});
+  EXPECT_EQ(
+      scan(pe("/app.exe", {{{"a.dll"}, {"b.dll"}}})).message(),
+      "a.dll and b.dll were built for CUDA 9.0, whose cudart64_90.dll and cublas64_90.dll were not found");
+}
+
+TEST_F(Wording, NamesakesAreToldApart) {
+  elf("/dist/cpu/libbackend.so", {.needs = {"libabsent.so"}});
+  elf("/dist/cuda/libbackend.so");
+  elf("/dist/cuda/libother.so", {.needs = {"libabsent.so"}});
+  EXPECT_TRUE(
+      says(scan("/dist/cpu", {.targets = {"/dist/cuda"}}).text(), " cpu/libbackend.so and libother.so\n"));
+}
+
 TEST_F(Wording, TwoReasonsAreTwoFindings) {
   elf("/app/liba.so", {.needs = {"libx.so"}});
   elf("/app/sub/libb.so", {.needs = {"liby.so"}});

@@ -43,6 +43,12 @@ TEST_F(Hosts, PythonIgnoresPathFrom38) {
             not_searched);
 }
 
+TEST_F(Hosts, NotEveryNameWithPyIsPythons) {
+  EXPECT_TRUE(is_sound(scan(elf("/ext.so", {.uses = {"PyArg_Parse", "Py_Exit", "_Py_NoneStruct"}}))));
+  EXPECT_EQ(scan(elf("/liba.so", {.uses = {"PyramidBuild"}})).findings(),
+            Names{"error missing-symbol unknown PyramidBuild"});
+}
+
 TEST_F(Hosts, CondaAddsLibraryBin) {
   install_python("/env");
   pe("/env/Library/bin/dep.dll");

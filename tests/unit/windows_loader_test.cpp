@@ -126,7 +126,7 @@ TEST_F(WindowsLoader, ALongManifestIsReadWhole) {
 TEST_F(WindowsLoader, AManifestPastItsLimitsIsNeverAPass) {
   // Each but the first hides a closing tag from a reader that does not know XML.
   for (const char* opening : {"<a>", "<a b='</a>'>", "<a><!-- </a> -->", "<a><![CDATA[</a>]]>",
-                              "<a\" b=\"></a>\">", "<a= \"x=\"></a>\">"}) {
+                              R"(<a" b="></a>">)", R"(<a= "x="></a>">)"}) {
     const Report report = in_root(pe("/in.dll", {.manifest = repeated(opening, 100'000)}));
     EXPECT_EQ(report.errors(),
               Names{"/in.dll has a manifest that is past the limit: its elements nest more than 2000 deep"})

@@ -95,7 +95,8 @@ std::vector<Case> conflicts(const Inquiry& inquiry) {
       inquiry.scenario.package->is_pyinstaller() ? Importance::required : Importance::optional;
   std::vector<ModuleId> modules = graph.target_first();
   std::erase_if(modules, [&](ModuleId id) {
-    return graph[id].status != Status::found || graph[id].pass.importance < least;
+    return graph[id].status != Status::found || graph[id].presence == Presence::rolled_back ||
+           graph[id].pass.importance < least;
   });
   std::vector<Clash> clashes;
   find_cuda_clash(graph, modules, clashes);

@@ -74,17 +74,19 @@ void describe_cuda_release(const Inquiry& inquiry, const Group& group, Draft& dr
   const CudaReleases releases = *releases_wanted(inquiry, group.first());
   const LackedRelease& lacked = lacked_release(inquiry, releases);
   const std::string wanted = releases.text();
-  const std::string& importer = inquiry.importer_name(group.first());
   draft.evidence = lacked.evidence;
   if (lacked.installed.empty()) {
-    draft.message = text::format("{} was built for {}, whose {} was not found", importer, wanted,
-                                 text::list(draft.names));
+    const std::vector<std::string> importers = who_needs(inquiry, group.faults);
+    const auto was = [](const std::vector<std::string>& names) { return names.size() == 1 ? "was" : "were"; };
+    draft.message = text::format("{} {} built for {}, whose {} {} not found", text::list(importers),
+                                 was(importers), wanted, text::list(draft.names), was(draft.names));
     draft.remedies.push_back({text::format("install the libraries of {}, and put their folder on {}", wanted,
                                            inquiry.platform.conventions.path_variable)});
     return;
   }
-  draft.message = text::format("{} was built for {}, but {} {} installed", importer, wanted,
-                               text::list(lacked.installed), text::is_or_are(lacked.installed.size()));
+  draft.message =
+      text::format("{} was built for {}, but {} {} installed", inquiry.importer_name(group.first()), wanted,
+                   text::list(lacked.installed), text::is_or_are(lacked.installed.size()));
   draft.remedies.push_back(
       {text::format("install {} (toolkits can be installed side by side), or use a build for {}", wanted,
                     lacked.installed.front())});

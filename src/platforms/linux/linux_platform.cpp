@@ -16,7 +16,7 @@ const LinuxPlatform& LinuxPlatform::instance() {
        .format = Format::elf,
        .usual_loader = LoaderKind::glibc,
        .binary_names = "*.so *.so.# *.so.#.# *.so.#.#.# *.so.#.#.#.# *.node",
-       .likely_binary_names = "*.so.#*",
+       .likely_binary_names = "*.so.#? *.so.#.#? *.so.#.#.#? *.so.#*-*#",
        .library_ending = ".so .so.*",
        .path_variable = "LD_LIBRARY_PATH",
        .list_separator = ':',

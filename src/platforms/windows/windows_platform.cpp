@@ -26,6 +26,7 @@ const WindowsPlatform& WindowsPlatform::instance() {
                                          .usual_loader = LoaderKind::windows,
                                          .ignores_letter_case = true,
                                          .binary_names = "*.dll *.exe *.pyd",
+                                         .likely_binary_names = "*.ocx",
                                          .library_ending = ".dll",
                                          .path_variable = "PATH",
                                          .list_separator = ';',

@@ -24,7 +24,7 @@ class WindowsPlatform final : public Platform {
   std::optional<Machine> machine_in(const FileSystem& files, const std::string& folder) const override;
   Machine unseen_machine() const override;
   std::string read_release(const System& system) const override;
-  std::optional<std::string> locate(const Machine& machine, const SimulatedPath& path) const override;
+  std::optional<std::string> locate(const Machine& machine, const SimulatedPath& simulated) const override;
   SimulatedPath spell(const Machine& machine, const std::string& path) const override;
   std::vector<std::string> split_path_variable(std::string_view value) const override;
 
