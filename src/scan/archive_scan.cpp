@@ -41,7 +41,8 @@ bool is_named_as_wheel(std::string_view path) {
 // A jar or a zip of sources has thousands of members, and nearly all are spared the unpacking by their names.
 bool may_be_native_code(const Member& member) {
   const std::string name = text::lower(paths::file_name(member.name));
-  if (text::matches_any_pattern("*.class *.java *.py *.pyc *.js *.html *.xml *.properties *.txt *.png", name))
+  if (text::matches_any_pattern("*.class *.sig *.java *.py *.pyc *.js *.html *.xml *.properties *.txt *.png",
+                                name))
     return false;
   if (is_named_as_binary(name) || is_named_as_archive(name) || name.ends_with(".onnx")) return true;
   try {
