@@ -51,6 +51,9 @@ std::string count(std::size_t number, std::string_view singular, std::string_vie
 constexpr std::string_view is_or_are(std::size_t number) {
   return number == 1 ? "is" : "are";
 }
+constexpr std::string_view was_or_were(std::size_t number) {
+  return number == 1 ? "was" : "were";
+}
 // "a", "a and b", "a, b, c and 4 more".
 std::string list(const std::vector<std::string>& items, std::size_t most = 3);
 

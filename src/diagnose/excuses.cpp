@@ -31,15 +31,11 @@ Suppression excuse_of_pair(const std::vector<Suppression>& parties) {
 
 }  // namespace
 
-std::string Excuses::fold(std::string_view name) const {
-  return platform_ ? platform_->fold(name) : std::string(name);
-}
-
 // The baseline may come from another folder or machine, so of an absolute path only the last part counts.
 std::pair<Code, std::string> Excuses::baseline_key(Code code, std::string_view name) const {
   if (code == Code::missing_symbol) return {code, std::string(name)};
   const std::string path = text::replace_all(name, "\\", "/");
-  return {code, fold(paths::root_of(path).empty() ? path : paths::file_name(path))};
+  return {code, fold(platform_, paths::root_of(path).empty() ? path : paths::file_name(path))};
 }
 
 void Excuses::add_known(const KnownFinding& known) {
@@ -50,7 +46,7 @@ void Excuses::add_known(const KnownFinding& known) {
 }
 
 bool Excuses::matches(const std::string& glob, const std::string& name) const {
-  return text::matches_glob(fold(glob), fold(name));
+  return text::matches_glob(fold(platform_, glob), fold(platform_, name));
 }
 
 Suppression Excuses::of(Code code, Severity severity, const std::string& name) const {

@@ -21,7 +21,6 @@ class Excuses {
   bool matches(const std::string& glob, const std::string& name) const;
 
  private:
-  std::string fold(std::string_view name) const;
   std::pair<Code, std::string> baseline_key(Code code, std::string_view name) const;
 
   const Platform* platform_;

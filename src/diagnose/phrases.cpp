@@ -117,11 +117,7 @@ std::vector<std::string> who_needs(const Inquiry& inquiry, Faults faults) {
 }
 
 std::string when_it_fails(Faults faults) {
-  const auto is_lazy = [](const Fault& fault) {
-    return fault.code == Code::missing_symbol &&
-           std::ranges::all_of(fault.symbols, &MissingSymbol::at_first_call);
-  };
-  if (!std::ranges::all_of(faults, is_lazy)) return {};
+  if (!std::ranges::all_of(faults, &Fault::waits_for_a_call)) return {};
   return faults.front().pass.starts_process ? "; the program would start, and die at the first call"
                                             : "; with lazy binding it would load, and die at the first call";
 }

@@ -1,6 +1,12 @@
 #include "process/load_graph.hpp"
 
+#include <algorithm>
+
 namespace depscan {
+
+bool Fault::waits_for_a_call() const {
+  return code == Code::missing_symbol && std::ranges::all_of(symbols, &MissingSymbol::at_first_call);
+}
 
 std::vector<ModuleId> LoadGraph::target_first() const {
   std::vector<ModuleId> ids{target};

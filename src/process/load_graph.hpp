@@ -57,6 +57,9 @@ struct Fault {
   std::vector<MissingSymbol> symbols;
   std::vector<std::string> versions;
   ModuleId rival = no_module;  // the other party of a conflict
+
+  // Whether lazy binding puts it off until a function is called.
+  bool waits_for_a_call() const;
 };
 
 // Why a folder that a person might expect to be searched is not.

@@ -212,9 +212,7 @@ ModuleId Loader::load_path(const std::string& path, Source source, Want want, Lo
 }
 
 void Loader::record(Fault fault, Load& load) {
-  const bool only_when_called =
-      fault.code == Code::missing_symbol && std::ranges::all_of(fault.symbols, &MissingSymbol::at_first_call);
-  load.failed = load.failed || !(fault.tolerated || only_when_called);
+  load.failed = load.failed || !(fault.tolerated || fault.waits_for_a_call());
   if (fault.importer == no_module) fault.importer = graph_.main_module();
   if (fault.tolerated) fault.pass.importance = std::min(fault.pass.importance, Importance::expected);
 

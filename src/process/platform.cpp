@@ -15,6 +15,10 @@ bool Platform::same_name(std::string_view left, std::string_view right) const {
   return conventions.ignores_letter_case ? text::equal_ignoring_case(left, right) : left == right;
 }
 
+std::string fold(const Platform* platform, std::string_view name) {
+  return platform ? platform->fold(name) : std::string(name);
+}
+
 std::vector<std::string> importer_names(const LoadGraph& graph, std::span<const Fault> faults) {
   std::vector<std::string> names;
   std::unordered_set<ModuleId> seen;

@@ -135,6 +135,8 @@ class Platform {
                                std::vector<Remedy>& remedies) const = 0;
 };
 
+// The same as Platform::fold. A target that no loader reads has no platform, and its names stay as they are.
+std::string fold(const Platform* platform, std::string_view name);
 // The names of the files that the faults blame, each once: "liba.so and libb.so".
 std::vector<std::string> importer_names(const LoadGraph& graph, std::span<const Fault> faults);
 // Whether the folder is the importer's own.

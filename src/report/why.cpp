@@ -16,10 +16,11 @@ bool answers_to(const TargetReport& target, const Need& need, const std::string&
   const Platform* platform = platform_for(target.format);
   std::vector<std::string_view> endings = text::words(platform ? platform->conventions.library_ending : "");
   endings.emplace_back();
-  const auto fold = [&](const std::string& text) { return platform ? platform->fold(text) : text; };
-  for (const std::string& spelling : {fold(need.name), fold(target.modules[need.module].name)}) {
+  for (const std::string& spelling :
+       {fold(platform, need.name), fold(platform, target.modules[need.module].name)}) {
     for (const std::string_view ending : endings)
-      if (text::matches_glob(fold(name) + std::string(ending), paths::last_part_of(spelling))) return true;
+      if (text::matches_glob(fold(platform, name) + std::string(ending), paths::last_part_of(spelling)))
+        return true;
   }
   return false;
 }

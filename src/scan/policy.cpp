@@ -38,7 +38,7 @@ class Whereabouts {
     // A report marks an archive with a closing "!", but not where it is what was scanned.
     for (const std::string_view part : text::words(path, "/\\")) {
       const std::string_view name = part.substr(0, part.find_last_not_of('!') + 1);
-      parts.push_back(platform ? platform->fold(name) : std::string(name));
+      parts.push_back(fold(platform, name));
     }
     return parts;
   }

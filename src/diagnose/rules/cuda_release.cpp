@@ -77,9 +77,9 @@ void describe_cuda_release(const Inquiry& inquiry, const Group& group, Draft& dr
   draft.evidence = lacked.evidence;
   if (lacked.installed.empty()) {
     const std::vector<std::string> importers = who_needs(inquiry, group.faults);
-    const auto was = [](const std::vector<std::string>& names) { return names.size() == 1 ? "was" : "were"; };
     draft.message = text::format("{} {} built for {}, whose {} {} not found", text::list(importers),
-                                 was(importers), wanted, text::list(draft.names), was(draft.names));
+                                 text::was_or_were(importers.size()), wanted, text::list(draft.names),
+                                 text::was_or_were(draft.names.size()));
     draft.remedies.push_back({text::format("install the libraries of {}, and put their folder on {}", wanted,
                                            inquiry.platform.conventions.path_variable)});
     return;

@@ -11,7 +11,7 @@ void describe_lacking_library(const Inquiry& inquiry, const Group& group, Draft&
   const std::vector<std::string> importers = who_needs(inquiry, group.faults);
   describe_lacking_exports(inquiry, group, draft);
   draft.remedies.push_back({text::format("use the version of {} that {} {} built against", library,
-                                         text::list(importers), importers.size() == 1 ? "was" : "were")});
+                                         text::list(importers), text::was_or_were(importers.size()))});
 }
 
 void describe_undefined(const Inquiry& inquiry, const Group& group, Draft& draft) {

@@ -111,7 +111,7 @@ std::string LinuxPlatform::why_not_searched(const Failure& failure, std::span<co
       return "ld.so.conf lists that folder, but ld.so.cache is stale: ldconfig has not run since";
     case WhyIgnored::set_id: return "a set-id program ignores LD_LIBRARY_PATH";
     case WhyIgnored::nodefaultlib:
-      return text::format("{} {} linked with -z nodefaultlib", importers, names.size() == 1 ? "was" : "were");
+      return text::format("{} {} linked with -z nodefaultlib", importers, text::was_or_were(names.size()));
     default: break;
   }
   if (!lies_beside_importer(graph, faults.front(), place.folder)) return "the loader does not look there";
