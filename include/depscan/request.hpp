@@ -53,6 +53,9 @@ struct Request {
 
   // Called from the worker threads, one call at a time.
   std::function<void(std::size_t done, std::size_t total)> progress;
+
+  // Globs for paths within a folder or archive. A file is left out if it or a folder above it matches.
+  std::vector<std::string> exclude;
 };
 
 }  // namespace depscan

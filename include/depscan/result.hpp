@@ -120,6 +120,8 @@ enum class Cause {
   badly_built,
   static_tls,
   no_execute,
+  wrong_system,
+  damaged_package,
 };
 
 struct Evidence {

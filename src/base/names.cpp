@@ -70,10 +70,11 @@ std::string_view name_of(Code code) {
 }
 
 std::string_view name_of(Cause cause) {
-  return pick<Cause::no_execute>(cause, "other-version", "not-searched", "shadowed", "too-old", "not-bundled",
-                                 "redistributable", "debug-runtime", "driver", "system-feature",
-                                 "wrong-architecture", "wrong-libc", "cxx-abi", "not-a-library", "truncated",
-                                 "unknown", "badly-built", "static-tls", "no-execute");
+  return pick<Cause::damaged_package>(cause, "other-version", "not-searched", "shadowed", "too-old",
+                                      "not-bundled", "redistributable", "debug-runtime", "driver",
+                                      "system-feature", "wrong-architecture", "wrong-libc", "cxx-abi",
+                                      "not-a-library", "truncated", "unknown", "badly-built", "static-tls",
+                                      "no-execute", "wrong-system", "damaged-package");
 }
 
 std::string_view name_of(Suppression suppression) {

@@ -118,6 +118,8 @@ constexpr auto options = std::to_array<Option>({
     {.name = "baseline", .heading = failure, .kind = Kind::input_file, .value_name = "REPORT.json",
      .help = "excuses the findings of an earlier report", .store = set<&Invocation::baseline_file>},
 
+    {.name = "exclude", .heading = scan, .kind = Kind::pattern, .value_name = "GLOB", .repeatable = true,
+     .help = "leaves out the paths in a folder or archive that it matches", .store = add<&Request::exclude>},
     {.name = "look-in", .heading = scan, .kind = Kind::folder, .value_name = "DIR", .repeatable = true,
      .help = "searched, with its subfolders, only to explain a failure", .store = add<&Request::look_in>},
     {.name = "no-symbols", .heading = scan,

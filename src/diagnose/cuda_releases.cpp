@@ -3,6 +3,7 @@
 #include "base/containers.hpp"
 #include "base/text.hpp"
 #include "diagnose/library_name.hpp"
+#include "knowledge/hashed_names.hpp"
 #include "knowledge/nvidia.hpp"
 
 namespace depscan {
@@ -19,7 +20,7 @@ std::string CudaReleases::text() const {
 std::optional<CudaReleases> cuda_releases_of(std::string_view file_name) {
   if (!text::starts_with_any(text::lower(file_name.substr(0, 5)), {"libcu", "libn", "cu", "np", "nv"}))
     return std::nullopt;
-  const LibraryName name = parse_library_name(file_name);
+  const LibraryName name = parse_library_name(knowledge::original_name(file_name));
   std::string_view stem = name.family;
   if (stem.starts_with("lib")) stem.remove_prefix(3);
   if (stem.ends_with("64")) stem.remove_suffix(2);

@@ -57,6 +57,7 @@ Draft put_in_words(const Inquiry& inquiry, const Group& group) {
       if (culprit != no_module && modules.insert(culprit).second) draft.modules.push_back(culprit);
   }
   lead.explanation.words(inquiry, group, draft);
+  if (draft.severity != Severity::note) add_circumstances(inquiry, group, draft);
   return draft;
 }
 

@@ -10,6 +10,6 @@ namespace depscan {
 std::vector<Finding> diagnose(const Scenario& scenario, const Simulation& simulation, const Excuses& excuses);
 
 // What the simulation could not establish, a sentence each.
-std::vector<std::string> unchecked_in(const Scenario& scenario, const LoadGraph& graph);
+std::vector<std::string> unchecked_in(const Scenario& scenario, const Simulation& simulation);
 
 }  // namespace depscan

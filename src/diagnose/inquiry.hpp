@@ -14,6 +14,7 @@ struct Inquiry {
         system(scenario.system),
         platform(scenario.platform()),
         host(simulation.host),
+        notes(simulation.notes),
         process(simulation.process),
         graph(process.graph()),
         surroundings(scenario, process) {}
@@ -22,6 +23,7 @@ struct Inquiry {
   const System& system;
   const Platform& platform;
   const Host& host;
+  const RuntimeNotes& notes;
   const Process& process;
   const LoadGraph& graph;
   Surroundings surroundings;
@@ -29,6 +31,10 @@ struct Inquiry {
 
   // The name of the file that asked for the library at fault.
   const std::string& importer_name(const Fault& fault) const { return graph[fault.importer].name; }
+  // The part that is at fault, or else the one that led to the fault; or no_module.
+  ModuleId part_of(const Fault& fault) const {
+    return notes.parts.contains(fault.module) ? fault.module : notes.part_above(graph, fault.importer);
+  }
   // Sound files of the name at fault, and of its whole family.
   std::vector<Copy> copies_of(const Fault& fault) const {
     return surroundings.copies(fault.name, fault.importer, fault.pass.phase);

@@ -4,6 +4,8 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "knowledge/nvidia.hpp"
+#include "runtimes/environments.hpp"
+#include "runtimes/program_search.hpp"
 
 namespace depscan {
 namespace {
@@ -23,15 +25,6 @@ std::vector<std::string> subfolders(const FileSystem& files, const std::string& 
     level_start = level_end;
   }
   return found;
-}
-
-// The folders under these have nothing to do with each other.
-bool is_common_ground(const System& system, const std::string& folder) {
-  const std::string path = text::lower(text::replace_all(system.spell(folder).text(), "\\", "/"));
-  return path.empty() ||
-         text::matches_any_pattern(
-             "/ /tmp /var/tmp /home /root /mnt /media /usr /proc* /sys* /dev* ?:/ ?:/users ?:/windows*",
-             path);
 }
 
 std::string without_numbers(std::string_view name) {
@@ -75,12 +68,9 @@ std::vector<std::string> expand_each(const FileSystem& files, const std::string&
 void add_installations(const Scenario& scenario, std::vector<std::string>& folders) {
   const FileSystem& files = scenario.files();
   std::vector<std::string> prefixes;
-  std::vector<std::string> sites;
-  for (const std::string& folder : paths::ancestors(scenario.target)) {
-    if (text::matches_any_pattern("site-packages dist-packages", text::lower(paths::file_name(folder))))
-      sites.push_back(folder);
-    if (files.find(paths::join(folder, "conda-meta")).is_folder()) prefixes.push_back(folder);
-  }
+  std::vector<std::string> sites = site_folders_for(scenario.system, scenario.target);
+  if (std::string prefix = conda_prefix_of(files, scenario.target); !prefix.empty())
+    prefixes.push_back(std::move(prefix));
   for (const Variable& variable : scenario.system.machine.environment) {
     if (!text::matches_any_pattern(knowledge::prefix_variables, variable.name)) continue;
     if (const std::optional<std::string> prefix = scenario.system.locate(SimulatedPath(variable.value)))

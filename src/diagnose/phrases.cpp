@@ -5,6 +5,7 @@
 #include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "diagnose/cuda_copies.hpp"
 #include "image/demangle.hpp"
 
 namespace depscan {
@@ -145,6 +146,12 @@ Evidence evidence_of(const Inquiry& inquiry, ModuleId id) {
 
 void offer_copy(const Inquiry& inquiry, const Copy& copy, Draft& draft) {
   if (inquiry.system.files().archive_of(copy.path)) return;  // no setting can point into one
+  if (const std::optional<CudaReleases> other = other_cuda_release_of(inquiry, copy)) {
+    draft.remedies.push_back(
+        {text::format("install {} for this program's CUDA release: the copy in {} is for {}", copy.name(),
+                      inquiry.spelt(copy.place.folder), other->text())});
+    return;
+  }
   append(draft.remedies, inquiry.platform.ways_to_take(inquiry.failure(), copy.path));
 }
 

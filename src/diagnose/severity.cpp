@@ -8,7 +8,6 @@ Severity error_from(Importance least, const Fault& fault) {
 }
 
 Severity severity_of(const Inquiry& inquiry, const Fault& fault, Outlook outlook) {
-  if (inquiry.scenario.is_spare_build) return Severity::note;
   switch (outlook) {
     case Outlook::as_needed: return severity_by_need(fault);
     case Outlook::unless_installed:
@@ -23,6 +22,18 @@ Severity severity_of(const Inquiry& inquiry, const Fault& fault, Outlook outlook
   return Severity::note;
 }
 
+Severity gravest_for(const Inquiry& inquiry, const Fault& fault) {
+  const Scenario& scenario = inquiry.scenario;
+  const ModuleId part = inquiry.part_of(fault);
+  if (scenario.is_spare_build || (part != no_module && inquiry.notes.parts.at(part).is_seldom_used))
+    return Severity::note;
+  // It may lie beside the host that was not found.
+  const bool may_be_the_hosts = scenario.found_host && !scenario.found_host->unchecked.empty() &&
+                                fault.code == Code::missing_library &&
+                                inquiry.platform.searches_program_folder();
+  return scenario.package->is_optional || may_be_the_hosts ? Severity::warning : Severity::error;
+}
+
 }  // namespace
 
 Severity severity_by_need(const Fault& fault) {
@@ -30,7 +41,9 @@ Severity severity_by_need(const Fault& fault) {
 }
 
 std::vector<Case> set_severities(const Inquiry& inquiry, std::vector<Case> cases) {
-  for (Case& each : cases) each.severity = severity_of(inquiry, each.fault, each.explanation.outlook);
+  for (Case& each : cases)
+    each.severity = std::min(severity_of(inquiry, each.fault, each.explanation.outlook),
+                             gravest_for(inquiry, each.fault));
   return cases;
 }
 

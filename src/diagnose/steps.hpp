@@ -22,5 +22,8 @@ std::vector<Group> group_by_cause(std::vector<Case> cases);
 
 // 5. diagnose.cpp
 Draft put_in_words(const Inquiry& inquiry, const Group& group);
+// circumstances.cpp: adds what holds whatever the rule: what the file is for, who preloads it, and whose it
+// is.
+void add_circumstances(const Inquiry& inquiry, const Group& group, Draft& draft);
 
 }  // namespace depscan

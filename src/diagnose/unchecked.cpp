@@ -49,8 +49,12 @@ void add_packed_files(const LoadGraph& graph, std::vector<std::string>& sentence
 
 }  // namespace
 
-std::vector<std::string> unchecked_in(const Scenario& scenario, const LoadGraph& graph) {
+std::vector<std::string> unchecked_in(const Scenario& scenario, const Simulation& simulation) {
+  const LoadGraph& graph = simulation.process.graph();
   std::vector<std::string> sentences = graph.unchecked;
+  append(sentences, simulation.notes.unchecked);
+  if (scenario.found_host && !scenario.found_host->unchecked.empty())
+    sentences.push_back(scenario.found_host->unchecked);
   for (const TargetError& file : graph.unread)
     add_once(sentences, text::format("{} {}", paths::file_name(file.path), file.reason));
   add_packed_files(graph, sentences);

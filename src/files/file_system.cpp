@@ -17,6 +17,14 @@ std::string FileSystem::native_path(const std::string& path) const {
                : os::native_path(path);
 }
 
+bool FileSystem::has_file(const std::string& folder, std::string_view name) const {
+  return find(paths::join(folder, name)).is_file();
+}
+
+bool FileSystem::has_folder(const std::string& folder, std::string_view name) const {
+  return find(paths::join(folder, name)).is_folder();
+}
+
 std::optional<std::string> FileSystem::read_text(const std::string& path, std::uint64_t most) const {
   const Entry file = find(path);
   if (!file.is_file()) return std::nullopt;

@@ -72,6 +72,8 @@ class FileSystem {
   }
   // The path as people write it on this computer. A member of an archive is "ARCHIVE!/inner/path".
   std::string native_path(const std::string& path) const;
+  bool has_file(const std::string& folder, std::string_view name) const;
+  bool has_folder(const std::string& folder, std::string_view name) const;
   // The start of a small text file, or nothing when it cannot be read.
   std::optional<std::string> read_text(const std::string& path, std::uint64_t most = 1 << 20) const;
   // The paths that exist for a pattern whose parts may hold wildcards.

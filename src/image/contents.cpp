@@ -1,5 +1,7 @@
 #include "image/contents.hpp"
 
+#include <functional>
+
 #include "base/containers.hpp"
 #include "base/text.hpp"
 #include "files/read_error.hpp"
@@ -80,6 +82,31 @@ const std::vector<std::string>& library_names_in_strings(const Image& image) {
       collect_names(data.text(), library_strings_of(image), names);
     return names;
   });
+}
+
+const ManagedFacts& managed_facts(const Image& image) {
+  return image.managed_facts.get([&] {
+    if (!is_dotnet_assembly(image) || image.bytes.view.empty()) return ManagedFacts();
+    try {
+      return pe::read_metadata(image.bytes.view);
+    } catch (const ReadError&) {
+      return ManagedFacts{.damaged = true};
+    }
+  });
+}
+
+std::optional<std::string> text_after(const Image& image, const ByteView& file, std::string_view marker,
+                                      std::size_t most) {
+  const std::boyer_moore_horspool_searcher searcher(marker.begin(), marker.end());
+  for (const Section& section : sections(image, file)) {
+    if (section.name != ".data" &&
+        !text::matches_any_pattern(library_strings_of(image).sections, section.name))
+      continue;
+    const std::string_view data = section.content.text();
+    if (const auto [start, end] = searcher(data.begin(), data.end()); start != end)
+      return std::string(std::string_view(end, data.end()).substr(0, most));
+  }
+  return std::nullopt;
 }
 
 }  // namespace depscan

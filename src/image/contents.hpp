@@ -20,4 +20,11 @@ const std::vector<std::string>& section_names(const Image& image);
 // Whole strings that look like a library's file name, which the file may open at run time.
 const std::vector<std::string>& library_names_in_strings(const Image& image);
 
+// Empty for a file that is no .NET assembly.
+const ManagedFacts& managed_facts(const Image& image);
+
+// The bytes that follow a marker among the constants or variables, at most `most`. This reads all of those.
+std::optional<std::string> text_after(const Image& image, const ByteView& file, std::string_view marker,
+                                      std::size_t most);
+
 }  // namespace depscan

@@ -69,6 +69,13 @@ bool ElfImage::wants_executable_stack(const Architecture& architecture) const {
   return executable_stack.value_or(architecture.cpu == Cpu::x86 || architecture.cpu == Cpu::x86_64);
 }
 
+std::vector<ImportedSymbol> ElfImage::imports_from(std::string_view /*library*/) const {
+  std::vector<ImportedSymbol> names;
+  for (const ElfImport& symbol : symbols->imports())
+    if (!symbol.weak) names.push_back({std::string(symbol.name), std::string(symbol.version)});
+  return names;
+}
+
 bool ElfImage::imports_any(std::string_view patterns) const {
   try {
     return std::ranges::any_of(symbols->imports(), [&](const ElfImport& symbol) {

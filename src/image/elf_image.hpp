@@ -25,6 +25,8 @@ struct ElfImage : ElfFacts {
   std::string_view own_name() const { return soname; }
   static Version stated_version() { return {}; }
   std::vector<std::string> needed_names() const;
+  std::vector<ImportedSymbol> imports_from(std::string_view library) const;
+  bool imports_any(std::string_view patterns) const;
   bool exports_name(std::string_view name) const { return symbols->defines(SymbolQuery(name)); }
   bool satisfies_import(std::string_view name, std::string_view version) const;
   bool defines_version(std::string_view version) const;
@@ -34,8 +36,6 @@ struct ElfImage : ElfFacts {
   void copy_strings_to(StringStore& store);
 
   bool wants_executable_stack(const Architecture& architecture) const;
-  // Whether a symbol that it cannot do without matches one of the patterns.
-  bool imports_any(std::string_view patterns) const;
 };
 
 }  // namespace depscan

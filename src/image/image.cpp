@@ -15,6 +15,7 @@ namespace {
 void let_go_of_bytes(Image& image) {
   section_names(image);
   library_names_in_strings(image);
+  managed_facts(image);
   std::visit([&](auto& own) { own.copy_strings_to(image.strings); }, image.own);
   image.bytes = {};
 }
@@ -58,6 +59,11 @@ bool is_statically_linked(const Image& image) {
   return std::visit([](const auto& own) { return own.is_statically_linked(); }, image.own);
 }
 
+bool is_dotnet_assembly(const Image& image) {
+  const auto* pe = std::get_if<PeImage>(&image.own);
+  return pe && pe->managed != ManagedCode::none;
+}
+
 std::string_view system_name(const Image& image) {
   return std::visit([](const auto& own) { return own.system_name; }, image.own);
 }
@@ -76,6 +82,18 @@ Version file_version(const Image& image) {
 
 std::vector<std::string> needed_names(const Image& image) {
   return std::visit([](const auto& own) { return own.needed_names(); }, image.own);
+}
+
+std::vector<ImportedSymbol> imports_from(const Image& image, std::string_view library) {
+  try {
+    return std::visit([&](const auto& own) { return own.imports_from(library); }, image.own);
+  } catch (const ReadError&) {
+    return {};
+  }
+}
+
+bool imports_any(const Image& image, std::string_view patterns) {
+  return std::visit([&](const auto& own) { return own.imports_any(patterns); }, image.own);
 }
 
 bool exports_name(const Image& image, std::string_view name) {

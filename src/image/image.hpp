@@ -7,6 +7,7 @@
 #include "depscan/request.hpp"
 #include "files/file_system.hpp"
 #include "image/elf_image.hpp"
+#include "image/pe/metadata.hpp"
 #include "image/pe_image.hpp"
 
 namespace depscan {
@@ -26,6 +27,7 @@ struct Image {
 
   Once<std::vector<std::string>> section_names;  // see image/contents.hpp
   Once<std::vector<std::string>> library_names;
+  Once<ManagedFacts> managed_facts;
 
   Format format() const {
     return std::visit([](const auto& each) { return each.format; }, own);
@@ -40,6 +42,7 @@ std::unique_ptr<Image> read_image(Bytes bytes, Reader reader);
 
 bool is_program(const Image& image);
 bool is_statically_linked(const Image& image);
+bool is_dotnet_assembly(const Image& image);
 // The system that files of its format are for.
 std::string_view system_name(const Image& image);
 // As the file's own system spells it.
@@ -51,6 +54,10 @@ Version file_version(const Image& image);
 // The libraries that it names for loading, without delay-loaded ones.
 std::vector<std::string> needed_names(const Image& image);
 
+// What it may take from a library of this name. An ELF file does not say, so that is all that it imports.
+std::vector<ImportedSymbol> imports_from(const Image& image, std::string_view library);
+// Whether it cannot do without a symbol that matches one of the patterns.
+bool imports_any(const Image& image, std::string_view patterns);
 bool exports_name(const Image& image, std::string_view name);
 // Whether an import of this symbol, as a fault spells it, would bind to the file.
 bool satisfies_import(const Image& image, std::string_view name, std::string_view version);

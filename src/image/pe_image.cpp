@@ -1,5 +1,6 @@
 #include "image/pe_image.hpp"
 
+#include "base/text.hpp"
 #include "image/pe/layout.hpp"
 
 namespace depscan {
@@ -15,6 +16,21 @@ std::vector<std::string> PeImage::needed_names() const {
   for (const PeImport& import : imports)
     if (!import.delayed) names.push_back(import.dll);
   return names;
+}
+
+std::vector<ImportedSymbol> PeImage::imports_from(std::string_view library) const {
+  std::vector<ImportedSymbol> names;
+  for (const PeImport& import : imports)
+    for (const PeSymbol& symbol : import.symbols)
+      if (text::equal_ignoring_case(import.dll, library)) names.push_back({depscan::spell(symbol)});
+  return names;
+}
+
+bool PeImage::imports_any(std::string_view patterns) const {
+  for (const PeImport& import : imports)
+    for (const PeSymbol& symbol : import.symbols)
+      if (text::matches_any_pattern(patterns, symbol.name)) return true;
+  return false;
 }
 
 bool PeImage::satisfies_import(std::string_view name, std::string_view /*version*/) const {

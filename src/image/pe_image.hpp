@@ -21,6 +21,8 @@ struct PeImage : PeFacts {
   static std::string_view own_name() { return {}; }
   Version stated_version() const { return file_version; }
   std::vector<std::string> needed_names() const;
+  std::vector<ImportedSymbol> imports_from(std::string_view library) const;
+  bool imports_any(std::string_view patterns) const;
   bool exports_name(std::string_view name) const { return exports->find({.name = name}).has_value(); }
   bool satisfies_import(std::string_view name, std::string_view version) const;
   static bool defines_version(std::string_view /*version*/) { return false; }

@@ -14,6 +14,11 @@ struct Section {
   ByteView content;
 };
 
+struct ImportedSymbol {
+  std::string name;  // as a fault spells it
+  std::string version;
+};
+
 // How a format's programs spell the names of libraries in their constants.
 struct LibraryStrings {
   std::string_view sections;           // patterns; the first section that matches counts

@@ -148,6 +148,12 @@ constexpr auto nvidia_systems = std::to_array<NvidiaOnSystem>({
      windows_toolkit_folders},
 });
 
+constexpr std::string_view cudnn_fronts = "libcudnn.so* cudnn64_#.dll";
+// One name serves the builds of these for every CUDA release.
+constexpr std::string_view built_per_cuda_release =
+    "libcudnn* cudnn* libnccl* libnvinfer* nvinfer* libnvonnxparser* nvonnxparser* libcutensor* "
+    "libcusparselt* libcufft* cufft* libcurand* curand* libcusolver* cusolver* libcusparse* cusparse*";
+
 // Variables that name an installation, and where libraries lie below one or below site-packages.
 constexpr std::string_view prefix_variables =
     "CUDA_PATH* CUDA_HOME CUDA_ROOT CUDNN_PATH CONDA_PREFIX VIRTUAL_ENV";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string_view>
 
 namespace depscan::knowledge {
@@ -17,6 +18,12 @@ constexpr std::string_view launcher_templates =
 // Where a PyInstaller program unpacks itself, in order.
 constexpr std::string_view temporary_folder_variables = "TMPDIR TEMP TMP";
 
+// What the runtimes read to find a host, a plug-in, a driver or a package.
+constexpr std::string_view runtime_variables =
+    "PATH HOME APPDATA PYTHONUSERBASE QT_* WAYLAND_DISPLAY XDG_* __EGL_VENDOR_* __GLX_VENDOR_* "
+    "LIBGL_DRIVERS_PATH "
+    "MESA_LOADER_* VK_* OCL_ICD_* OPENCL_VENDOR_PATH LIBVA_* DOTNET_* GGML_BACKEND_PATH";
+
 // Node also exports the V8, libuv, OpenSSL and zlib that it is built with.
 constexpr std::string_view node_symbols =
     "napi_* node_* uv_* _ZN2v8* _ZNK2v8* _ZTVN2v8* _ZN4node* _ZNK4node* _ZTVN4node* _ZN5cppgc* "
@@ -24,6 +31,11 @@ constexpr std::string_view node_symbols =
     "SSL_* EVP_* BIO_* BN_* X509* PEM_* RSA_* EC_* ERR_* RAND_* CRYPTO_* OPENSSL_* ASN1_* HMAC* SHA* TLS_* "
     "inflate* deflate* crc32 adler32 zlibVersion";
 constexpr std::string_view node_dlls = "node.exe node.dll libnode.dll iojs.exe";
+
+// By Node's major release, from its abi_version_registry.json.
+constexpr std::uint32_t first_listed_node = 8;
+constexpr auto node_module_versions = std::to_array<std::uint32_t>(
+    {57, 59, 64, 67, 72, 79, 83, 88, 93, 102, 108, 111, 115, 120, 127, 131, 137, 141});
 
 constexpr std::string_view java_libraries =
     "jvm.dll java.dll jawt.dll awt.dll libjvm.so libjava.so libjawt.so libawt.so";

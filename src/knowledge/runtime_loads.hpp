@@ -12,15 +12,21 @@ enum class Opened {
   from_own_folder_unbound,  // parts of a set whose symbols resolve only once all of them are loaded
 };
 
-// `expected`: the opener's main job fails without it. `seldom`: not worth a word when it is absent.
-enum class Use { expected, optional, seldom };
+// `required`: the opener does nothing without it. `expected`: its main job fails. `seldom`: not worth a word
+// when it is absent.
+enum class Use { required, expected, optional, seldom };
 
 struct RuntimeLoad {
-  std::string_view openers;  // patterns over lower-case file names
+  std::string_view openers;  // patterns over knowledge::original_name
   std::string_view names;    // "{major}" and "{version}" stand for the opener's
   Opened how;
   Use use;
 };
+
+// A program links to several of these at once, and they take symbols from each other without saying so.
+constexpr std::string_view linked_as_a_set =
+    "libmkl_core.* libmkl_*lp64.* libmkl_*_thread.* libmkl_sequential.* libmkl_cdft_core.* libmkl_def.* "
+    "libmkl_mc* libmkl_avx* libmkl_vml_*";
 
 constexpr std::string_view linux_cuda_driver = "libcuda.so.1";
 constexpr std::string_view windows_cuda_driver = "nvcuda.dll";
@@ -78,17 +84,35 @@ constexpr auto runtime_loads = std::to_array<RuntimeLoad>({
     {"nvinfer.dll", "nvinfer_builder_resource.dll", Opened::by_search, Use::optional},
     {"nvinfer_#.dll", "nvinfer_builder_resource_{major}.dll", Opened::by_search, Use::optional},
 
-    {"libmkl_rt.so.#", "libmkl_core.so.{major} libmkl_intel_lp64.so.{major}", Opened::from_own_folder_unbound,
+    // From the dynamic libraries in oneMKL's developer guide. It falls back on the "def" kernels.
+    {"libmkl_rt.so.#*", "libmkl_core.so.{major}", Opened::from_own_folder_unbound, Use::required},
+    {"libmkl_rt.so.#*", "libmkl_intel_lp64.so.{major} libmkl_intel_thread.so.{major}",
+     Opened::from_own_folder_unbound, Use::expected},
+    {"libmkl_rt.so.#*", "libmkl_sequential.so.{major}", Opened::from_own_folder_unbound, Use::optional},
+    {"libmkl_core.so.#*", "libmkl_def.so.{major} libmkl_vml_def.so.{major}", Opened::from_own_folder_unbound,
      Use::expected},
-    {"libmkl_rt.so.#", "libmkl_intel_thread.so.{major} libmkl_sequential.so.{major}",
+    {"libmkl_core.so.#*",
+     "libmkl_mc3.so.{major} libmkl_avx2.so.{major} libmkl_avx512.so.{major} libmkl_vml_mc3.so.{major} "
+     "libmkl_vml_avx2.so.{major} libmkl_vml_avx512.so.{major} libmkl_vml_cmpt.so.{major}",
      Opened::from_own_folder_unbound, Use::optional},
-    {"libmkl_core.so.#", "libmkl_def.so.{major} libmkl_avx2.so.{major} libmkl_avx512.so.{major}",
-     Opened::from_own_folder_unbound, Use::optional},
-    {"mkl_rt.#.dll", "mkl_core.{major}.dll", Opened::from_own_folder, Use::expected},
-    {"mkl_rt.#.dll", "mkl_intel_thread.{major}.dll mkl_sequential.{major}.dll", Opened::from_own_folder,
-     Use::optional},
-    {"mkl_core.#.dll", "mkl_def.{major}.dll mkl_avx2.{major}.dll mkl_avx512.{major}.dll",
+    {"libmkl_core.so.#*",
+     "libmkl_avx10.so.{major} libmkl_vml_avx10.so.{major} libmkl_avx.so.{major} libmkl_vml_avx.so.{major}",
+     Opened::from_own_folder_unbound, Use::seldom},
+    {"mkl_rt.#.dll", "mkl_core.{major}.dll", Opened::from_own_folder, Use::required},
+    {"mkl_rt.#.dll", "mkl_intel_thread.{major}.dll", Opened::from_own_folder, Use::expected},
+    {"mkl_rt.#.dll", "mkl_sequential.{major}.dll", Opened::from_own_folder, Use::optional},
+    {"mkl_core.#.dll", "mkl_def.{major}.dll mkl_vml_def.{major}.dll", Opened::from_own_folder, Use::expected},
+    {"mkl_core.#.dll",
+     "mkl_mc3.{major}.dll mkl_avx2.{major}.dll mkl_avx512.{major}.dll mkl_vml_mc3.{major}.dll "
+     "mkl_vml_avx2.{major}.dll mkl_vml_avx512.{major}.dll mkl_vml_cmpt.{major}.dll",
      Opened::from_own_folder, Use::optional},
+    {"mkl_core.#.dll",
+     "mkl_avx10.{major}.dll mkl_vml_avx10.{major}.dll mkl_avx.{major}.dll mkl_vml_avx.{major}.dll",
+     Opened::from_own_folder, Use::seldom},
+
+    // These reach the graphics drivers without linking to their loaders.
+    {"libsdl2-2.0.so* libsdl3.so* libglfw.so* libepoxy.so*", "libGL.so.1 libEGL.so.1", Opened::by_search,
+     Use::seldom},
 });
 
 }  // namespace depscan::knowledge

@@ -101,6 +101,9 @@ constexpr std::string_view openmp_runtimes =
     "libgomp*.so* libgomp-1.dll libomp.so* libomp-*.so* libomp5.so* libomp.dll libomp140* libiomp5*.so* "
     "libiomp5md*.dll vcomp#.dll";
 
+constexpr std::string_view exclusive_openmp_runtimes =
+    "libomp.so* libomp5.so* libomp.dll libomp140* libiomp5.so* libiomp5md.dll";
+
 // Windows carries old copies of these, which beat a program's newer one unless that is searched earlier.
 constexpr std::string_view outdated_in_system32 = "onnxruntime.dll directml.dll";
 

@@ -18,6 +18,16 @@ const Platform* platform_for(Format format) {
   return nullptr;
 }
 
+const Platform* platform_for(LoaderKind loader) {
+  switch (loader) {
+    case LoaderKind::glibc:
+    case LoaderKind::musl: return platform_for(Format::elf);
+    case LoaderKind::windows: return platform_for(Format::pe);
+    case LoaderKind::onnx: break;
+  }
+  return nullptr;
+}
+
 const Platform& platform_for(OperatingSystem os) {
   return **std::ranges::find(all_platforms(), os, [](const Platform* each) { return each->conventions.os; });
 }

@@ -10,6 +10,7 @@ std::span<const Platform* const> all_platforms();
 
 // Null for a format that no loader reads.
 const Platform* platform_for(Format format);
+const Platform* platform_for(LoaderKind loader);
 const Platform& platform_for(OperatingSystem os);
 
 }  // namespace depscan

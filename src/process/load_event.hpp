@@ -34,14 +34,23 @@ struct Open {
   Pass pass{.phase = Phase::runtime};
   OnFailure on_failure = OnFailure::roll_back;
   bool is_target = false;
+  bool is_probe = false;  // the caller tries several names or places, so finding no file is nothing to report
   SearchMode search = SearchMode::standard;  // Windows
   bool global = false;                       // Linux: RTLD_GLOBAL
 };
 
-using LoadEvent = std::variant<Start, Open>;
+// Calls of dlsym or GetProcAddress on a loaded library.
+struct FindSymbols {
+  ModuleId caller = no_module;
+  ModuleId library = no_module;
+  std::vector<std::string> names;
+  Pass pass{.phase = Phase::runtime};
+};
+
+using LoadEvent = std::variant<Start, Open, FindSymbols>;
 
 struct LoadResult {
-  ModuleId module = no_module;  // the one that the event named
+  ModuleId module = no_module;  // the one that the event named; none for a probe that found nothing
   bool succeeded = false;       // whether the real call would, with lazy binding
 };
 

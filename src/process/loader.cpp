@@ -195,6 +195,7 @@ void Loader::add_edge(ModuleId importer, Need need) {
 
 ModuleId Loader::conclude(Lookup lookup, Load& load) {
   Want& want = lookup.want;
+  if (want.is_probe && !lookup.ended() && !lookup.passed_over) return no_module;
   ModuleId id = lookup.known;
   if (id == no_module) {
     const bool usable = lookup.taken && !lookup.taken->defect;
@@ -210,6 +211,24 @@ ModuleId Loader::load_path(const std::string& path, Source source, Want want, Lo
   Lookup lookup{std::move(want)};
   try_file(path, source, lookup);
   return conclude(std::move(lookup), load);
+}
+
+LoadResult Loader::handle(const FindSymbols& find) {
+  Load load{find.pass};
+  const std::vector<ModuleId> scope = scope_of_handle(find.library);
+  Fault fault{.code = Code::missing_symbol,
+              .importer = find.caller,
+              .module = find.library,
+              .name = graph_[find.library].name,
+              .pass = find.pass};
+  for (const std::string& name : find.names) {
+    const auto may_have_it = [&](ModuleId id) {
+      return !graph_[id].image || satisfies_import(*graph_[id].image, name, {});
+    };
+    if (std::ranges::none_of(scope, may_have_it)) fault.symbols.push_back({name});
+  }
+  if (!fault.symbols.empty() && settings().check_symbols) record(std::move(fault), load);
+  return {find.library, !load.failed};
 }
 
 void Loader::record(Fault fault, Load& load) {

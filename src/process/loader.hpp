@@ -19,6 +19,7 @@ struct Want {
   Pass pass;
   bool is_program = false;
   bool dispensable = false;  // the call succeeds without it
+  bool is_probe = false;     // see Open
 };
 
 struct Candidate {
@@ -57,6 +58,7 @@ class Loader {
 
   virtual LoadResult handle(const Start& start) = 0;
   virtual LoadResult handle(const Open& open) = 0;
+  LoadResult handle(const FindSymbols& find);
   virtual std::vector<Place> places(ModuleId importer, Phase phase) const = 0;
   virtual bool could_load(const Image& image) const = 0;
   virtual ModuleId supplier_of(ModuleId importer, std::string_view symbol) const = 0;
@@ -74,6 +76,8 @@ class Loader {
   virtual bool passes_over(const Defect& defect) const;
   // What the report calls a file that was found for this name.
   virtual std::string module_name(const Want& want, const Candidate& found) const;
+  // The files in which a look-up by name on this library's handle searches.
+  virtual std::vector<ModuleId> scope_of_handle(ModuleId library) const { return {library}; }
   // Called for each file that becomes part of the process.
   virtual void on_mapped(ModuleId id, const Want& want) = 0;
 

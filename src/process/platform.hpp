@@ -24,6 +24,9 @@ struct Conventions {
   char list_separator = ':';          // between that variable's folders
   std::string_view loader_variables;  // the names of all that the loader reads, with spaces between
   std::string_view library_folders;   // patterns for where a machine keeps its own libraries
+  std::string_view preload_variable;
+  std::string_view program_ending;
+  std::string_view program_folders;  // where a machine keeps its programs, whatever PATH says
 };
 
 // A change of settings that depscan can simulate.

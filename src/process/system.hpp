@@ -35,6 +35,10 @@ struct System {
   std::optional<std::string> read_text(const SimulatedPath& path) const;
   // Empty when it is not set.
   std::string variable(std::string_view name) const;
+  // The places in a list such as PATH, where depscan can open them.
+  std::vector<std::string> locate_list(std::string_view list) const;
+  // The same for paths that have spaces between them and may hold wildcards; only those that exist.
+  std::vector<std::string> expand(std::string_view patterns) const;
 };
 
 }  // namespace depscan

@@ -69,6 +69,11 @@ std::string_view meaning_of(Cause cause) {
              "start.";
     case Cause::no_execute:
       return "The file lacks its execute bit, or lies on a file system that is mounted noexec.";
+    case Cause::wrong_system:
+      return "The package holds a build for another operating system, and none for this one.";
+    case Cause::damaged_package:
+      return "A file that a package installed is gone, or another package has overwritten it. Install it "
+             "again.";
     case Cause::unknown: break;
   }
   return "Nothing more could be established. `--look-in DIR` widens the search for an explanation.";
@@ -89,7 +94,7 @@ std::string meanings(std::string_view heading, std::string_view word) {
 
 std::string explanation(std::string_view word) {
   return meanings<Code::missing_data>("A finding's code says what goes wrong:", word) +
-         meanings<Cause::no_execute>("\nIts cause says why:", word);
+         meanings<Cause::damaged_package>("\nIts cause says why:", word);
 }
 
 }  // namespace depscan::report

@@ -154,7 +154,7 @@ std::vector<Row> outline(const TargetReport& target, bool all) {
 }
 
 std::string describe_folded(const TargetReport& target, const Row& row) {
-  const Platform* platform = platform_for(target.format);
+  const Platform* platform = platform_for(target.loader);
   const std::string owner(platform ? platform->conventions.own_prefix : "");
   std::vector<std::string> parts;
   if (row.folded_other > 0)

@@ -13,7 +13,7 @@ namespace depscan::report {
 namespace {
 
 bool answers_to(const TargetReport& target, const Need& need, const std::string& name) {
-  const Platform* platform = platform_for(target.format);
+  const Platform* platform = platform_for(target.loader);
   std::vector<std::string_view> endings = text::words(platform ? platform->conventions.library_ending : "");
   endings.emplace_back();
   for (const std::string& spelling :

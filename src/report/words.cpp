@@ -66,7 +66,7 @@ std::string inert(std::string_view raw) {
 }
 
 std::string platform_of(const TargetReport& target) {
-  const Platform* platform = platform_for(target.format);
+  const Platform* platform = platform_for(target.loader);
   if (!platform) return "ONNX model";
   const std::string_view loader = target.statically_linked ? "static" : name_of(target.loader);
   const std::string words = text::format("{} {}", platform->conventions.name, target.architecture);

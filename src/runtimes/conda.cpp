@@ -2,6 +2,7 @@
 #include "base/containers.hpp"
 #include "base/paths.hpp"
 #include "knowledge/plugin_hosts.hpp"
+#include "runtimes/environments.hpp"
 #include "runtimes/runtimes.hpp"
 
 namespace depscan::runtimes {
@@ -19,13 +20,10 @@ constexpr std::array conda_layouts{CondaLayout{OperatingSystem::windows, knowled
 std::vector<std::string> conda_folders(const Scenario& scenario, const std::string& path) {
   std::vector<std::string> folders;
   const CondaLayout* layout = row_for(scenario, conda_layouts);
-  if (!layout) return folders;
-  for (const std::string& prefix : paths::ancestors(path)) {
-    if (!scenario.files().find(paths::join(prefix, "conda-meta")).is_folder()) continue;
-    for (const std::string_view folder : layout->library_folders)
-      folders.push_back(paths::join(prefix, folder));
-    break;
-  }
+  const std::string prefix = layout ? conda_prefix_of(scenario.files(), path) : "";
+  if (prefix.empty()) return folders;
+  for (const std::string_view folder : layout->library_folders)
+    folders.push_back(paths::join(prefix, folder));
   return folders;
 }
 

@@ -1,5 +1,7 @@
-// JNI libraries, which the JVM opens by their full path.
+// The Java launcher, the libraries of its JDK, and JNI libraries, which the JVM opens by their full path.
+// From OpenJDK's java_md.c and ClassLoader.
 #include "base/containers.hpp"
+#include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "knowledge/plugin_hosts.hpp"
@@ -7,6 +9,85 @@
 
 namespace depscan::runtimes {
 namespace {
+
+struct JavaOnSystem {
+  OperatingSystem os;
+  std::string_view library_file;  // "{}" stands for a name such as jvm
+  std::string_view launcher;      // from the folder of the JDK's libraries
+};
+
+constexpr auto javas = std::to_array<JavaOnSystem>({
+    {OperatingSystem::gnu_linux, "lib{}.so", "../bin/java ../../bin/java"},
+    {OperatingSystem::windows, "{}.dll", "java.exe"},
+});
+
+class Jdk {
+ public:
+  // `folder` is that of its libraries.
+  Jdk(const Scenario& scenario, std::string folder)
+      : files_(scenario.files()), java_(*row_for(scenario, javas)), folder_(std::move(folder)) {}
+
+  std::string library(std::string_view name) const { return paths::join(folder_, file_name(name)); }
+  std::vector<std::string> libraries() const { return files_.expand(folder_, file_name("*")); }
+  bool is_there() const {
+    return files_.find(library("java")).is_file() || !first_of("jvm.cfg ../lib/jvm.cfg").empty();
+  }
+  bool has_modules() const { return !first_of("modules ../lib/modules").empty(); }
+  std::string launcher() const { return first_of(java_.launcher); }
+
+  // The first that jvm.cfg knows.
+  std::string jvm() const {
+    const std::string settings =
+        files_.read_text(first_of("jvm.cfg ../lib/jvm.cfg ../lib/*/jvm.cfg")).value_or("");
+    for (const std::string_view line : text::words(settings, "\r\n"))
+      if (const auto words = text::words(line);
+          words.size() == 2 && words[1] == "KNOWN" && line.starts_with('-'))
+        return paths::join(paths::join(folder_, words[0].substr(1)), file_name("jvm"));
+    const std::string any = first_of("*/" + file_name("jvm"));
+    return any.empty() ? paths::join(folder_, "server/" + file_name("jvm")) : any;
+  }
+
+ private:
+  std::string file_name(std::string_view name) const {
+    return text::replace_all(java_.library_file, "{}", name);
+  }
+  std::string first_of(std::string_view patterns) const {
+    for (const std::string_view pattern : text::words(patterns))
+      if (const std::vector<std::string> found = files_.expand(folder_, pattern); !found.empty())
+        return files_.real_path(found.front());
+    return {};
+  }
+
+  const FileSystem& files_;
+  const JavaOnSystem& java_;
+  std::string folder_;
+};
+
+// Before Java 11, libjli.so has a folder of its own; and a JDK 8 keeps the rest in its jre.
+Jdk jdk_of_launcher(const Scenario& scenario, const std::string& jli) {
+  const std::string own = paths::parent(scenario.files().real_path(jli));
+  for (const std::string_view pattern : text::words(". .. ../jre/bin ../../../jre/lib/*"))
+    for (const std::string& folder : scenario.files().expand(own, pattern))
+      if (Jdk jdk(scenario, paths::shorten(folder)); jdk.is_there()) return jdk;
+  return {scenario, own};
+}
+
+Part part_of_java(const Events& events, const std::string& path, std::string_view role) {
+  return {.role = std::string(role),
+          .absence = text::format("{}, which is {}, is not in {}", paths::file_name(path), role,
+                                  events.system().spell(paths::parent(path)).text()),
+          .remedies = {{"install or unpack this Java runtime again"}}};
+}
+
+// A library of the JDK's own is loaded by its launcher, after the JVM.
+void take_own_jdk(const Scenario& scenario, Host& host) {
+  const Jdk jdk(scenario, paths::parent(scenario.files().real_path(
+                              host.setup.program.empty() ? scenario.target : host.setup.program)));
+  if (!jdk.is_there() || !can_host_target(scenario, jdk.launcher())) return;
+  if (host.setup.program.empty()) host.setup.program = jdk.launcher();
+  host.companions = {jdk.jvm(), jdk.library("java")};
+  host.is_recognised = true;
+}
 
 bool is_native_method_library(const Image& image) {
   if (exports_name(image, "JNI_OnLoad")) return true;
@@ -19,6 +100,27 @@ bool is_native_method_library(const Image& image) {
 }
 
 }  // namespace
+
+void java_launcher(ModuleId opener, Events& events) {
+  const Jdk jdk = jdk_of_launcher(events.scenario(), events.graph()[opener].opened_as);
+  const auto open = [&](const std::string& path, Importance importance, std::string_view role) {
+    Open call = by_path(path, importance, opener);
+    call.global = text::matches_any_pattern("*/libjvm.so */libawt_*", path);
+    return events.yield(call, part_of_java(events, path, role));
+  };
+  const Importance essential = events.essential_to(opener);
+  // Each of the others would only lack the JVM again.
+  if (!events.is_loaded(open(jdk.jvm(), essential, "the Java virtual machine"))) return;
+  std::vector<std::string> base;
+  for (const std::string_view name :
+       text::words(jdk.has_modules() ? "java jimage zip net nio" : "java verify zip net nio"))
+    base.push_back(jdk.library(name));
+  for (const std::string& path : base) open(path, essential, "a part of every Java runtime");
+  for (const std::string& path : jdk.libraries())
+    if (!contains(base, path) && events.system().image_at(path) != events.graph()[opener].image &&
+        !events.scenario().platform().is_commonplace(paths::file_name(path)))
+      open(path, Importance::optional, "a part of the Java runtime");
+}
 
 std::optional<Host> java(const Scenario& scenario) {
   const std::string& named = scenario.settings.host;
@@ -33,6 +135,7 @@ std::optional<Host> java(const Scenario& scenario) {
       .setup = {.program = named, .presumed_libraries = knowledge::java_libraries, .opens_target = true},
       .manners = {.search = in_jar ? SearchMode::altered : SearchMode::standard},
       .assumption = "a JNI library, loaded by Java's System.load"};
+  take_own_jdk(scenario, host);
   if (contains(needed_names(*scenario.image), knowledge::awt_library)) {
     host.setup.presumed_symbols = knowledge::awt_toolkit_symbols;
     host.assumption += ", after AWT has loaded its toolkit";

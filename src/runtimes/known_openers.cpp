@@ -1,6 +1,7 @@
 // The libraries of knowledge/runtime_loads.hpp, such as ONNX Runtime, cuDNN and MKL, and what each opens.
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "knowledge/hashed_names.hpp"
 #include "knowledge/runtime_loads.hpp"
 #include "runtimes/runtimes.hpp"
 
@@ -11,8 +12,7 @@ using Rows = std::vector<const knowledge::RuntimeLoad*>;
 
 const Rows& rows_for(const LoadedModule& module) {
   static const OnceMap<std::string, Rows> by_name;
-  const std::string name =
-      text::lower(own_name(*module.image).empty() ? module.name : own_name(*module.image));
+  const std::string name = original_name_of(module);
   return by_name.get(name, [&] {
     Rows matching;
     for (const knowledge::RuntimeLoad& row : knowledge::runtime_loads)
@@ -21,25 +21,36 @@ const Rows& rows_for(const LoadedModule& module) {
   });
 }
 
+// A repair tool renames the parts too, and then links the opener to them.
+bool is_linked_to(const LoadGraph& graph, ModuleId opener, std::string_view name) {
+  return std::ranges::any_of(graph[opener].needs, [&](const Need& need) {
+    return need.kind == NeedKind::import &&
+           original_name_of(graph[need.module]).starts_with(text::lower(name));
+  });
+}
+
 void open_from_row(ModuleId opener, const knowledge::RuntimeLoad& row, Events& events) {
   const FileSystem& files = events.scenario().files();
   const LoadedModule& module = events.graph()[opener];
-  const Version version = Version::find_in(paths::file_name(files.real_path(module.opened_as)));
+  const Version version =
+      Version::find_in(knowledge::original_name(paths::file_name(files.real_path(module.opened_as))));
   const std::string names = text::replace_all(text::replace_all(row.names, "{version}", version.text()),
                                               "{major}", version.first(1).text());
-  const Importance importance =
-      row.use == knowledge::Use::expected ? Importance::expected : Importance::optional;
+  Importance importance = row.use == knowledge::Use::expected ? Importance::expected : Importance::optional;
+  if (row.use == knowledge::Use::required) importance = events.essential_to(opener);
   for (const std::string_view name : text::words(names)) {
-    Open call{.opener = opener, .name = std::string(name), .pass = {Phase::runtime, importance}};
+    if (is_linked_to(events.graph(), opener, name)) continue;
+    Open call{.opener = opener,
+              .name = std::string(name),
+              .pass = {Phase::runtime, importance},
+              .is_probe = row.use == knowledge::Use::seldom};
     if (row.how != knowledge::Opened::by_search) {
       call.folder = paths::parent(module.opened_as);
       call.search = SearchMode::altered;
       call.global = true;
       call.pass.binds_symbols = row.how != knowledge::Opened::from_own_folder_unbound;
     }
-    if (row.use != knowledge::Use::seldom ||
-        files.find(paths::join(call.folder, name)).kind != EntryKind::absent)
-      events.yield_once(call);
+    events.yield_once(call);
   }
 }
 
@@ -50,7 +61,7 @@ std::string folder_of_companion(const LoadGraph& graph, const std::string& name)
     if (row.how == knowledge::Opened::by_search || !text::matches_any_pattern(row.names, text::lower(name)))
       continue;
     for (const ModuleId id : graph.target_first())
-      if (graph[id].image && text::matches_any_pattern(row.openers, text::lower(graph[id].name)))
+      if (graph[id].image && text::matches_any_pattern(row.openers, original_name_of(graph[id])))
         folder = paths::parent(graph[id].opened_as);
   }
   return folder;

@@ -1,6 +1,12 @@
 // Node add-ons.
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
 #include "base/text.hpp"
+#include "image/contents.hpp"
+#include "image/node_module.hpp"
 #include "knowledge/plugin_hosts.hpp"
+#include "runtimes/program_search.hpp"
 #include "runtimes/runtimes.hpp"
 
 namespace depscan::runtimes {
@@ -9,7 +15,7 @@ namespace {
 bool is_add_on(const Scenario& scenario) {
   return text::lower(scenario.target).ends_with(".node") ||
          exports_name(*scenario.image, "napi_register_module_v1") ||
-         imports_symbol(*scenario.image, "napi_module_register node_module_register");
+         imports_any(*scenario.image, "napi_module_register node_module_register");
 }
 
 // A globally installed add-on lies in PREFIX/lib/node_modules.
@@ -19,6 +25,107 @@ std::string node_of_prefix(const Scenario& scenario) {
   const bool fits = at != std::string::npos && can_host_target(scenario, program) &&
                     scenario.system.image_at(program)->architecture == scenario.image->architecture;
   return fits ? program : "";
+}
+
+struct NodeModuleVersions {
+  OnceMap<const Image*, std::uint32_t> by_program;
+};
+
+// Zero when the program does not show it.
+std::uint32_t module_version_of(const System& system, const std::string& program) {
+  const Image& image = *system.image_at(program);
+  return system.workspace->caches.get<NodeModuleVersions>().by_program.get(&image, [&]() -> std::uint32_t {
+    for (const std::string& name : needed_names(image))
+      if (name.starts_with("libnode.so.")) return Version::find_in(name)[0];
+    // Its process.config is compiled in.
+    const Bytes bytes = bytes_of(image, system.files(), system.files().find(program));
+    if (const auto stated = text_after(image, bytes.view, R"("node_module_version": )", 4))
+      return Version::find_in(*stated)[0];
+    const std::size_t row = file_version(image)[0] - knowledge::first_listed_node;
+    return text::lower(paths::file_name(program)) == "node.exe" &&
+                   row < knowledge::node_module_versions.size()
+               ? knowledge::node_module_versions.at(row)
+               : 0;
+  });
+}
+
+// Empty for a version that is Electron's, or newer than the table.
+std::string release_with(std::uint32_t module_version) {
+  const auto* row = std::ranges::find(knowledge::node_module_versions, module_version);
+  if (row == knowledge::node_module_versions.end()) return {};
+  return std::to_string(knowledge::first_listed_node + (row - knowledge::node_module_versions.begin()));
+}
+
+std::string describe_module_version(std::uint32_t version) {
+  const std::string release = release_with(version);
+  return text::format("NODE_MODULE_VERSION {}{}", version, release.empty() ? "" : " (Node " + release + ")");
+}
+
+// A package of prebuilt add-ons puts the version or the release in each one's path.
+Objection::Standing standing_among_builds(const Scenario& scenario, std::uint32_t own, std::uint32_t wanted) {
+  const std::string& path = scenario.target;
+  const std::size_t start = path.rfind("/node_modules/") == std::string::npos
+                                ? scenario.package->folder.size()
+                                : path.rfind("/node_modules/");
+  auto standing = Objection::Standing::only_build;
+  for (const auto& [from, to] : {std::pair(std::to_string(own), std::to_string(wanted)),
+                                 std::pair(release_with(own), release_with(wanted))}) {
+    const std::size_t at = from.empty() ? std::string::npos : path.rfind(from);
+    if (at == std::string::npos || at <= start || text::is_digit(path[at - 1]) ||
+        text::is_digit(path[at + from.size()]))
+      continue;
+    if (scenario.files().find(std::string(path).replace(at, from.size(), to)).is_file())
+      return Objection::Standing::spare;
+    standing = Objection::Standing::perhaps_unused;
+  }
+  return standing;
+}
+
+// The programs that may be meant to load it. An Electron application is run by its own program alone.
+std::vector<std::string> possible_nodes(const Scenario& scenario) {
+  std::vector<std::string> programs;
+  if (const std::size_t at = scenario.target.rfind("/resources/app"); at != std::string::npos) {
+    programs = programs_in(scenario, {scenario.target.substr(0, at)}, "*");
+    std::erase_if(programs, [&](const std::string& path) {
+      return !exports_name(*scenario.system.image_at(path), "node_module_register");
+    });
+    return programs;
+  }
+  programs = programs_in(scenario, folders_near(scenario), "node");
+  if (programs.empty()) programs = programs_in(scenario, machine_folders(scenario), "node");
+  programs.resize(std::min<std::size_t>(programs.size(), 1));
+  if (const std::size_t at = scenario.target.find("/node_modules/"); at != std::string::npos)
+    append(programs, programs_in(scenario, {scenario.target.substr(0, at) + "/node_modules/electron/dist"},
+                                 "electron"));
+  return programs;
+}
+
+std::optional<Objection> node_objection(const Scenario& scenario, const std::string& host) {
+  const FileSystem& files = scenario.files();
+  if (!imports_any(*scenario.image, "node_module_register")) return std::nullopt;
+  const Bytes bytes = bytes_of(*scenario.image, files, files.find(scenario.target));
+  const std::optional<std::uint32_t> own = node_module_version(*scenario.image, bytes.view);
+  if (!own) return std::nullopt;
+  const std::vector<std::string> programs = host.empty() ? possible_nodes(scenario) : std::vector{host};
+  const auto may_accept = [&](const std::string& program) {
+    return contains(std::array{0U, *own}, module_version_of(scenario.system, program));
+  };
+  if (programs.empty() || std::ranges::any_of(programs, may_accept)) return std::nullopt;
+
+  const std::string& program = programs.back();
+  const std::uint32_t wanted = module_version_of(scenario.system, program);
+  Objection::Standing standing = standing_among_builds(scenario, *own, wanted);
+  // An archive is on its way to another machine.
+  if (host.empty() && files.archive_of(scenario.target) && !files.archive_of(program))
+    standing = std::max(standing, Objection::Standing::perhaps_unused);
+  return Objection{standing,
+                   text::format("{} was built for {}, but {} takes {}", paths::file_name(scenario.target),
+                                describe_module_version(*own), scenario.system.spell(program).text(),
+                                describe_module_version(wanted)),
+                   "was compiled against a different Node.js version, or Module did not self-register",
+                   release_with(wanted).empty() && programs.size() > 1
+                       ? Remedy{"rebuild it for Electron", "npx electron-rebuild"}
+                       : Remedy{"rebuild it for this Node", "npm rebuild"}};
 }
 
 }  // namespace
@@ -36,7 +143,9 @@ std::optional<Host> node(const Scenario& scenario) {
                 .own_names = knowledge::node_dlls},
       .manners = {.search = SearchMode::altered},
       .assumption = "a Node add-on, loaded by " + (program.empty() ? "a Node that has what it asks for"
-                                                                   : scenario.files().native_path(program))};
+                                                                   : scenario.files().native_path(program)),
+      .is_recognised = true,
+      .objection = node_objection(scenario, program)};
 }
 
 }  // namespace depscan::runtimes

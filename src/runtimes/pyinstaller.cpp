@@ -23,11 +23,9 @@ constexpr auto bootloaders = std::to_array<Bootloader>({
      "*.libs */.libs pywin32_system32 torch/lib PySide? shiboken? PyQt?/Qt*/bin"},
 });
 
-Open by_path(const std::string& path, Importance importance, SearchMode search) {
-  return {.name = std::string(paths::file_name(path)),
-          .folder = paths::parent(path),
-          .pass = {Phase::runtime, importance},
-          .search = search};
+Open with_search(SearchMode search, Open call) {
+  call.search = search;
+  return call;
 }
 
 // From the bootloader's pyi_utils_posix.c. Only Linux has mounts that forbid running.
@@ -44,13 +42,13 @@ bool is_python_extension(const std::string& path) {
 
 void run_bundle(Events& events) {
   const Package& bundle = *events.scenario().package;
-  Open load_python =
-      by_path(paths::join(bundle.folder, bundle.python_library), Importance::required, SearchMode::altered);
+  Open load_python = with_search(
+      SearchMode::altered, by_path(paths::join(bundle.folder, bundle.python_library), Importance::required));
   load_python.global = true;
   events.yield(load_python);
   const SearchMode search = bundle.python < Version{3, 8} ? SearchMode::altered : SearchMode::default_dirs;
   for (const std::string& path : bundle.libraries)
-    if (is_python_extension(path)) events.yield(by_path(path, Importance::required, search));
+    if (is_python_extension(path)) events.yield(with_search(search, by_path(path, Importance::required)));
   events.follow_openers();
 
   // What none of those needs is there for some ctypes call that may never be made, so its faults matter less.
@@ -62,7 +60,7 @@ void run_bundle(Events& events) {
   }
   for (const std::string& path : bundle.libraries)
     if (!loaded.contains(events.scenario().system.image_at(path)) && !failed.contains(path))
-      events.yield(by_path(path, Importance::expected, search));
+      events.yield(with_search(search, by_path(path, Importance::expected)));
 }
 
 }  // namespace

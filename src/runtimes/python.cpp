@@ -4,6 +4,7 @@
 #include "base/quote.hpp"
 #include "base/text.hpp"
 #include "knowledge/plugin_hosts.hpp"
+#include "records/records.hpp"
 #include "runtimes/runtimes.hpp"
 
 namespace depscan::runtimes {
@@ -26,13 +27,10 @@ Version imported_python(const Image& image) {
 // A venv's python.exe only starts the one that pyvenv.cfg names.
 std::string base_of_windows_venv(const Scenario& scenario, const std::string& prefix) {
   const std::string settings = scenario.files().read_text(paths::join(prefix, "pyvenv.cfg")).value_or("");
-  for (const std::string_view line : text::words(settings, "\r\n")) {
-    const std::size_t equals = line.find('=');
-    if (equals == std::string_view::npos || text::trim(line.substr(0, equals)) != "home") continue;
-    if (const auto home = scenario.system.locate(SimulatedPath(text::trim(line.substr(equals + 1)))))
-      return paths::join(*home, "python.exe");
-  }
-  return {};
+  const std::optional<std::string> home = ini_value(settings, "", "home");
+  const std::optional<std::string> folder =
+      home ? scenario.system.locate(SimulatedPath(*home)) : std::nullopt;
+  return folder ? paths::join(*folder, "python.exe") : "";
 }
 
 Programs windows_interpreters_at(const Scenario& scenario, const std::string& folder) {
@@ -46,9 +44,30 @@ Programs linux_interpreters_at(const Scenario& /*scenario*/, const std::string& 
   return {paths::join(bin, name), paths::join(bin, "python3"), paths::join(bin, "python")};
 }
 
+bool takes_python_from_program(const Image& image) {
+  return std::ranges::none_of(needed_names(image),
+                              [](const std::string& name) { return name.starts_with("libpython"); }) &&
+         imports_any(image, knowledge::python_symbols);
+}
+
+// Unless the user has named an interpreter, the folder says which one imports from it.
+Version version_of_linux_python(const Scenario& scenario, const std::string& interpreter) {
+  std::vector<std::string> named =
+      scenario.settings.host.empty() ? paths::ancestors(scenario.target) : Programs();
+  if (!interpreter.empty()) named.push_back(scenario.files().real_path(interpreter));
+  for (const std::string& path : named)
+    if (text::matches_any_pattern("python#.# python#.#?", paths::file_name(path)))
+      return Version::find_in(paths::file_name(path));
+  return {};
+}
+
+Version version_of_windows_python(const Scenario& scenario, const std::string& interpreter) {
+  return interpreter.empty() ? Version() : imported_python(*scenario.system.image_at(interpreter));
+}
+
 void set_windows_search(const Scenario& scenario, Host& host) {
   const std::string& program = host.setup.program;
-  Version version = program.empty() ? Version() : imported_python(*scenario.system.image_at(program));
+  Version version = version_of_windows_python(scenario, program);
   if (version.empty()) {  // no interpreter, or only a launcher
     version = imported_python(*scenario.image);
     host.setup.presumed_libraries = knowledge::python_dlls;
@@ -71,7 +90,8 @@ void set_windows_search(const Scenario& scenario, Host& host) {
 struct PythonOnSystem {
   OperatingSystem os;
   std::string_view extension_names;
-  bool (*uses_python)(const Image& image);
+  bool (*relies_on_python)(const Image& image);  // which it does not load itself
+  Version (*version_of)(const Scenario& scenario, const std::string& interpreter);
   // The files that would be the interpreter if the folder were part of an installation that holds the target.
   Programs (*interpreters_at)(const Scenario& scenario, const std::string& folder);
   // The program that a venv's own interpreter starts, where that is a launcher rather than a link.
@@ -82,19 +102,23 @@ struct PythonOnSystem {
 constexpr auto pythons = std::to_array<PythonOnSystem>({
     {.os = OperatingSystem::gnu_linux,
      .extension_names = "*.cpython-*.so *.abi3.so",
-     .uses_python = [](const Image& image) { return imports_symbol(image, knowledge::python_symbols); },
+     .relies_on_python = takes_python_from_program,
+     .version_of = version_of_linux_python,
      .interpreters_at = linux_interpreters_at},
     {.os = OperatingSystem::windows,
      .extension_names = "*.pyd",
-     .uses_python = [](const Image& image) { return !imported_python(image).empty(); },
+     .version_of = version_of_windows_python,
      .interpreters_at = windows_interpreters_at,
      .base_of_venv = base_of_windows_venv,
      .set_search = set_windows_search},
 });
 
+// A library that merely embeds Python, as a database's plug-in may, is none.
 bool is_extension(const Scenario& scenario, const PythonOnSystem& python) {
-  return text::matches_any_pattern(python.extension_names, text::lower(scenario.target)) ||
-         python.uses_python(*scenario.image);
+  const std::string_view name = paths::file_name(scenario.target);
+  return text::matches_any_pattern(python.extension_names, text::lower(name)) ||
+         exports_name(*scenario.image, text::format("PyInit_{}", name.substr(0, name.find('.')))) ||
+         (python.relies_on_python && python.relies_on_python(*scenario.image));
 }
 
 bool is_for_python(const Scenario& scenario, const PythonOnSystem& python) {
@@ -127,6 +151,8 @@ std::optional<Host> python(const Scenario& scenario) {
   if (!here || !is_for_python(scenario, *here)) return std::nullopt;
   Host host{.setup = {.program = find_interpreter(scenario, *here)}, .assumption = "loaded by Python"};
   host.setup.opens_target = is_extension(scenario, *here);
+  host.is_recognised = host.setup.opens_target && !host.setup.program.empty();
+  host.objection = python_objection(scenario, here->version_of(scenario, host.setup.program));
   if (here->set_search) here->set_search(scenario, host);
   if (host.setup.program.empty()) {
     host.setup.presumed_symbols = knowledge::python_symbols;

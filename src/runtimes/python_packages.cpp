@@ -19,6 +19,10 @@ std::vector<std::string> windows_wheel_folders(const FileSystem& files, const st
   const std::string site = paths::parent(package);
   std::vector<std::string> folders{package + ".libs", paths::join(package, ".libs"),
                                    paths::join(site, "pywin32_system32")};
+  // The __init__.py of Qt's bindings adds these.
+  const std::string_view name = paths::file_name(package);
+  if (name.starts_with("PyQt")) append(folders, files.expand(package, "Qt*/bin"));
+  if (name.starts_with("PySide")) append(folders, files.expand(site, "shiboken?"));
   // delvewheel names the folder after the distribution, which need not be the package's name.
   if (text::has(code, "delvewheel")) {
     for (const std::string& folder : files.expand(site, "*.libs"))
@@ -31,9 +35,11 @@ std::vector<std::string> windows_wheel_folders(const FileSystem& files, const st
 struct WheelLayout {
   OperatingSystem os;
   decltype(&windows_wheel_folders) folders;
+  std::string_view loaded_by_torch;  // by path, before anything else; from its _load_dll_libraries
 };
 
-constexpr std::array wheel_layouts{WheelLayout{OperatingSystem::windows, windows_wheel_folders}};
+constexpr std::array wheel_layouts{
+    WheelLayout{OperatingSystem::windows, windows_wheel_folders, "torch/lib/*.dll"}};
 
 // The folders that the code of `package` adds, or from which it loads libraries by full path.
 std::vector<std::string> folders_of_package(const Scenario& scenario, const std::string& package,
@@ -59,6 +65,9 @@ void add_package_folders(const Scenario& scenario, Host& host) {
     const std::string code = files.read_text(paths::join(package, "__init__.py")).value_or("");
     if (text::has(code, "add_dll_directory") || text::has(code, "CDLL("))
       host.self_preparing_package = package;
+    if (const WheelLayout* layout = row_for(scenario, wheel_layouts);
+        layout && uses_torch(scenario) && host.companions.empty())
+      host.companions = files.expand(paths::parent(package), layout->loaded_by_torch);
     for (const std::string& folder : folders_of_package(scenario, package, code))
       if (files.find(folder).is_folder()) add_once(known, folder);
   }

@@ -7,25 +7,81 @@
 
 namespace depscan {
 
+// What a file is to the program that opens it, for the words of a finding.
+struct Part {
+  std::string role;             // "Qt's platform plug-in"
+  std::string symptom;          // what the program says when it cannot have it
+  bool is_seldom_used = false;  // so its faults are notes
+
+  // The rest is for when there is no such file. Without a message, the usual rules look for a cause.
+  std::string absence;
+  Cause cause = Cause::not_bundled;
+  std::vector<Evidence> evidence;
+  std::vector<Remedy> remedies;
+};
+
+// What the runtimes know beyond their load events.
+struct RuntimeNotes {
+  std::map<ModuleId, Part> parts;
+  std::vector<std::string> assemblies;  // .NET files that the process uses, and that no loader maps
+  std::vector<std::string> unchecked;
+
+  // The nearest part on the way to a module, itself included; or no_module.
+  ModuleId part_above(const LoadGraph& graph, ModuleId id) const;
+};
+
+// A call that passes the file's full path.
+Open by_path(const std::string& path, Importance importance, ModuleId opener = no_module);
+
 // Takes the events that runtimes yield, and applies them to one process.
 class Events {
  public:
-  Events(const Scenario& scenario, Process& process) : scenario_(scenario), process_(process) {}
+  Events(const Scenario& scenario, Process& process, RuntimeNotes& notes)
+      : scenario_(scenario), process_(process), notes_(notes) {}
 
   const Scenario& scenario() const { return scenario_; }
+  const System& system() const { return scenario_.system; }
+  const FileSystem& files() const { return scenario_.files(); }
   const LoadGraph& graph() const { return process_.graph(); }
+  RuntimeNotes& notes() { return notes_; }
 
   // The opener is the target unless the call names one. What a guess opens is a guess too.
-  ModuleId yield(Open call);
+  ModuleId yield(Open call, const Part& part = {});
   // The same, unless the opener has asked for that name before and the call could tell nothing new.
   ModuleId yield_once(Open call);
+  void yield(const FindSymbols& find) { process_.apply(find); }
+  // Makes each call. If files are there and none of them loads, the first matters as much as `together`.
+  void yield_alternatives(const std::vector<Open>& calls, Importance together, const Part& part);
   // Asks every runtime what the target opens, and what it has come to load, and so on.
   void follow_openers();
+
+  // For what this module cannot do without: required if the module itself is.
+  Importance essential_to(ModuleId opener) const;
+  bool is_loaded(ModuleId id) const { return id != no_module && graph()[id].presence == Presence::mapped; }
+  // The first in the process whose original name matches, or null.
+  const LoadedModule* loaded_as(std::string_view patterns) const;
+  // Where the program really lies. Empty when none is known.
+  std::string program_folder() const;
 
  private:
   const Scenario& scenario_;
   Process& process_;
+  RuntimeNotes& notes_;
   std::vector<bool> followed_;  // by ModuleId
+};
+
+// A host's own reason to turn down a plug-in, whatever the loader makes of it.
+struct Objection {
+  enum class Standing {
+    only_build,
+    perhaps_unused,  // the host is a guess, or the package may do without it
+    spare,           // the package has a build for this host too
+  };
+
+  Standing standing{};
+  std::string message;
+  std::string symptom;
+  Remedy remedy;
 };
 
 // The program that loads the target, and how it goes about that.
@@ -38,6 +94,9 @@ struct Host {
   // What it goes on to load once the target is in place. Its strings are then no guide to that.
   void (*run)(Events& events) = nullptr;
   bool brings_own_environment = false;
+  bool is_recognised = false;           // a runtime knows the target for one of its own plug-ins
+  std::vector<std::string> companions;  // it loads these by path before the target, for all to use
+  std::optional<Objection> objection;
 };
 
 // From the target, where it lies, and the settings.
@@ -57,28 +116,38 @@ std::optional<Host> pyinstaller(const Scenario& scenario);
 std::optional<Host> node(const Scenario& scenario);
 std::optional<Host> python(const Scenario& scenario);
 std::optional<Host> java(const Scenario& scenario);
+std::optional<Host> found_host(const Scenario& scenario);
 
 // Each adds what it knows to whichever host was chosen.
 void conda(const Scenario& scenario, Host& host);
-
-// Each says what it leaves unexamined of a target that is its own, or nothing.
-std::string_view dotnet(const Scenario& scenario);
 
 // Each yields what one loaded file opens by name.
 void known_openers(ModuleId opener, Events& events);
 void dlopen_notes(ModuleId opener, Events& events);
 void static_cuda(ModuleId opener, Events& events);
 
-// These two yield what the target opens by the user's word, and by its own strings.
+// The same, for files of the names that runtimes.cpp gives.
+void qt(ModuleId opener, Events& events);
+void graphics_drivers(ModuleId opener, Events& events);
+void java_launcher(ModuleId opener, Events& events);
+void ggml(ModuleId opener, Events& events);
+
+// These yield what the target opens as .NET code, by the user's word, and by its own strings.
+void dotnet(Events& events);
 void required_names(const Host& host, Events& events);
 void guesses(const Host& host, Events& events);
 
 // Shared by several runtimes.
 bool can_host_target(const Scenario& scenario, const std::string& program);
-bool imports_symbol(const Image& image, std::string_view patterns);
+// See knowledge::original_name.
+std::string original_name_of(const LoadedModule& module);
 bool is_known_opener(const LoadedModule& module);
 // The DLL folders of the conda prefix that the path lies in.
 std::vector<std::string> conda_folders(const Scenario& scenario, const std::string& path);
+// The program that would run a .NET application which was named by its assembly, or nothing.
+enum class LauncherPlace { with_application, on_machine };
+std::string dotnet_launcher(const System& system, const std::string& assembly, LauncherPlace place);
+std::optional<Objection> python_objection(const Scenario& scenario, const Version& interpreter);
 // Adds the folders that the target's Python package makes known before it imports the target.
 void add_package_folders(const Scenario& scenario, Host& host);
 

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "knowledge/plugin_programs.hpp"
 #include "process/platform.hpp"
 
 namespace depscan {
@@ -19,6 +20,8 @@ struct Package {
   std::string site_packages;  // these two for a wheel
   Version promised_glibc;     // by its manylinux tag
 
+  bool is_optional = false;  // a jar that was only met: nothing says that its native code is ever used
+
   Version python;  // the rest for a PyInstaller program
   std::string python_library;
   std::vector<std::string> libraries;
@@ -31,6 +34,14 @@ struct Package {
   }
 };
 
+// What a search found out about a library that does not load alone. Settings::host is the program, if any.
+struct FoundHost {
+  const knowledge::PlugInProgram* known = nullptr;
+  bool is_plug_in = false;              // for certain, rather than a library that the program may link to
+  std::vector<std::string> companions;  // libraries whose exports it uses, in the order of loading
+  std::string unchecked;                // a sentence, when its host is nowhere
+};
+
 struct Scenario {
   System system;
   Settings settings;
@@ -39,6 +50,9 @@ struct Scenario {
   const Image* image = nullptr;
   // The package holds a build for this machine, and the target is one for another.
   bool is_spare_build = false;
+  std::optional<FoundHost> found_host;
+  // The .NET assembly that the target is to run, where that is not its own.
+  std::string assembly;
 
   const Platform& platform() const { return *system.platform; }
   const FileSystem& files() const { return system.files(); }

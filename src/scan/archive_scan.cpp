@@ -46,7 +46,7 @@ bool may_hold_native_code(const FileSystem& files, const Entry& archive) {
 }  // namespace
 
 Nesting Nesting::within(const std::vector<Member>& members) const {
-  Nesting deeper{depth + 1, totals ? totals : std::make_shared<Totals>()};
+  Nesting deeper{depth + 1, totals ? totals : std::make_shared<Totals>(), home};
   if (deeper.depth > archive_limits::nesting)
     throw_past_limit(text::format("it lies within {} other archives", depth));
   if ((deeper.totals->members += members.size()) > archive_limits::members)
@@ -59,7 +59,8 @@ Nesting Nesting::within(const std::vector<Member>& members) const {
   return deeper;
 }
 
-Outcomes scan_zip(const Context& context, const FileViews& views, const Entry& zip, const Nesting& nesting) {
+Outcomes scan_zip(const Context& context, const FileViews& views, const Entry& zip, const Nesting& nesting,
+                  bool is_optional) {
   Bytes bytes = views.plain().read(zip);
   std::vector<Member> members = members_of(bytes.view);
   const Nesting deeper = nesting.within(members);
@@ -74,7 +75,8 @@ Outcomes scan_zip(const Context& context, const FileViews& views, const Entry& z
                         .folder = files.folder(),
                         .within = zip.path,
                         .site_packages = paths::shorten(paths::join(files.folder(), site)),
-                        .promised_glibc = wheel ? glibc_of_tags(paths::file_name(zip.path)) : Version()};
+                        .promised_glibc = wheel ? glibc_of_tags(paths::file_name(zip.path)) : Version(),
+                        .is_optional = is_optional};
   return scan_package(context, context.views_of(files), package, deeper);
 }
 
@@ -86,8 +88,8 @@ Outcomes scan_inner_archive(const Context& context, const FileViews& views, cons
     if (!wheel && !may_hold_native_code(views.plain(), archive)) return {};
     if (wheel || text::lower(archive.path).ends_with(".zip"))
       return scan_zip(context, views, archive, nesting);
-    // A jar or NuGet package carries builds for many systems, of which its runtime picks one. Judging them
-    // all unasked would fail software that works.
+    if (is_named_for_a_runtime(archive.path))
+      return scan_zip(context, views, archive, nesting, /*is_optional=*/true);
     return {.skipped = {
                 {path, "may hold native code, which is judged only if the archive is named as a target"}}};
   } catch (const ReadError& error) {

@@ -25,6 +25,7 @@ bool matters(const Platform& platform, const Variable& variable) {
   return text::matches_any_pattern(platform.fold(platform.conventions.loader_variables),
                                    platform.fold(variable.name)) ||
          text::matches_any_pattern(knowledge::prefix_variables, variable.name) ||
+         text::matches_any_pattern(knowledge::runtime_variables, variable.name) ||
          text::matches_any_pattern(knowledge::temporary_folder_variables, variable.name);
 }
 
@@ -131,6 +132,26 @@ Scenario Context::scenario_for(const FileViews& views, const Package& package, c
     scenario.settings.host.clear();
   std::erase_if(scenario.settings.preloads, is_foreign);
   return scenario;
+}
+
+std::optional<Scenario> Context::scenario_for_assembly(const FileViews& views, const Package& package,
+                                                       const std::string& path, const Image& image) const {
+  using runtimes::LauncherPlace;
+  if (!is_dotnet_assembly(image)) return std::nullopt;
+  std::vector<std::pair<const Platform*, LauncherPlace>> choices{
+      {&given_platform(), LauncherPlace::with_application}};
+  for (const Platform* platform : all_platforms())
+    add_once(choices, std::pair(platform, LauncherPlace::with_application));
+  choices.emplace_back(&given_platform(), LauncherPlace::on_machine);
+  for (const auto& [platform, place] : choices) {
+    const System system = system_for(views, *platform);
+    const std::string launcher = runtimes::dotnet_launcher(system, path, place);
+    if (launcher.empty()) continue;
+    Scenario scenario = scenario_for(views, package, launcher, *system.image_at(launcher));
+    scenario.assembly = path;
+    return scenario;
+  }
+  return std::nullopt;
 }
 
 void Context::count_work(std::size_t done, std::size_t expected) const {

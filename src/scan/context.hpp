@@ -49,6 +49,10 @@ class Context {
   Scenario scenario_for(const FileViews& views, const Package& package, const std::string& path,
                         const Image& image) const;
 
+  // For a .NET application that is named by its assembly, which is a Windows file wherever it runs.
+  std::optional<Scenario> scenario_for_assembly(const FileViews& views, const Package& package,
+                                                const std::string& path, const Image& image) const;
+
   // Counts work for Request::progress.
   void expect_work(std::size_t items) const { count_work(0, items); }
   void finish_work() const { count_work(1, 0); }

@@ -7,6 +7,7 @@
 #include "diagnose/model_data.hpp"
 #include "image/sniff.hpp"
 #include "platforms/platforms.hpp"
+#include "runtimes/environments.hpp"
 
 namespace depscan {
 namespace {
@@ -77,10 +78,25 @@ Scanned lone_file(const FileSystem& files, const Entry& file, Format format, Sta
           .covered = {placement_of(files, file)}};
 }
 
-// A baseline has the paths of a report.
-Excuses excuses_for(const Context& context, const FileSystem& files, Format format, const std::string& path,
-                    const std::string& within) {
-  return context.policy().excuses_for(format, files.stored_path(path), files.stored_path(within));
+// An application that was named by its assembly is reported under that, above the program that runs it.
+void put_assembly_first(const FileSystem& files, const std::string& assembly, TargetReport& report) {
+  for (Module& module : report.modules)
+    for (Need& need : module.needs) ++need.module;
+  Module& launcher = report.modules.front();
+  launcher.found_by = Source::host;
+  const Module own{.name = std::string(paths::file_name(assembly)),
+                   .path = files.find(assembly).path,
+                   .found_by = Source::target,
+                   .needs = {{1, NeedKind::interpreter, launcher.name}}};
+  report.assumptions.insert(report.assumptions.begin(),
+                            "a .NET application, run by " + files.native_path(launcher.path));
+  report.modules.insert(report.modules.begin(), own);
+  report.path = own.path;
+  report.format = Format::pe;
+  for (Finding& finding : report.findings) {
+    for (ModuleId& id : finding.modules) ++id;
+    finding.chain.insert(finding.chain.begin(), own.name);
+  }
 }
 
 Fix repair_of(DefectKind kind) {
@@ -91,6 +107,12 @@ Fix repair_of(DefectKind kind) {
 }
 
 }  // namespace
+
+// A baseline has the paths of a report.
+Excuses excuses_for(const Context& context, const FileSystem& files, Format format, const std::string& path,
+                    const std::string& within) {
+  return context.policy().excuses_for(format, files.stored_path(path), files.stored_path(within));
+}
 
 Placement placement_of(const FileSystem& files, const Entry& entry) {
   if (entry.is_file() && !entry.hard_linked) return {entry.id};
@@ -106,8 +128,9 @@ void Outcomes::add(Outcomes more) {
   append(skipped, std::move(more.skipped));
 }
 
-Outcomes scan_binary(const Context& context, const FileViews& views, const Scenario& scenario) {
-  Simulation simulation = simulate(scenario, views.started_hosts);
+Outcomes scan_binary(const Context& context, const FileViews& views, Scenario scenario,
+                     const PackageHosts& hosts) {
+  Simulation simulation = simulate_in_host(scenario, views.started_hosts, hosts);
   const LoadGraph& graph = simulation.process.graph();
   const FileSystem& files = scenario.files();
   const std::string& path = graph[graph.target].path;
@@ -120,20 +143,34 @@ Outcomes scan_binary(const Context& context, const FileViews& views, const Scena
                              .loader = graph.loader,
                              .statically_linked = is_statically_linked(*scenario.image),
                              .fits_system = !graph.unfit_system,
-                             .assumptions = simulation.assumptions(scenario),
-                             .findings = diagnose(scenario, simulation,
-                                                  excuses_for(context, files, format, path, within)),
-                             .unchecked = unchecked_in(scenario, graph)},
+                             .assumptions = simulation.assumptions(),
+                             .findings = diagnose(
+                                 scenario, simulation,
+                                 excuses_for(context, files, format,
+                                             scenario.assembly.empty() ? path : scenario.assembly, within)),
+                             .unchecked = unchecked_in(scenario, simulation)},
                   .path = path,
                   .c_library = graph.c_library};
   for (const LoadedModule& module : graph.modules) {
-    if (module.image) scanned.images.push_back(module.image);
     if (!module.path.empty() && module.pass.importance != Importance::guess)
       scanned.covered.push_back(placement_of(files, module.entry));
   }
+  for (const std::string& assembly : simulation.notes.assemblies) {
+    scanned.covered.push_back(placement_of(files, files.find(assembly)));
+    if (assembly != scenario.target && assembly != scenario.assembly)
+      scanned.parts.push_back(scanned.covered.back());
+  }
+  for (const auto& [id, part] : simulation.notes.parts)
+    if (graph[id].image && graph[id].pass.importance != Importance::guess)
+      scanned.parts.push_back(placement_of(files, graph[id].entry));
+  const bool in_package = scenario.package->kind != PackageKind::none;
+  if (in_package && graph.program == graph.target && !is_statically_linked(*scenario.image))
+    scanned.as_host = as_possible_host(scenario.platform(), simulation.process);
+  if (in_package && graph.program != graph.target && residence_of(path)) scanned.loaded = loaded_files(graph);
   std::vector<TargetError> errors = graph.unread;
   for (TargetError& error : errors) error.path = files.native_path(error.path);
   take_modules(std::move(simulation.process).take_graph(), scanned.report);
+  if (!scenario.assembly.empty()) put_assembly_first(files, scenario.assembly, scanned.report);
   Outcomes outcomes = only(files, std::move(scanned));
   outcomes.errors = std::move(errors);
   return outcomes;
@@ -156,19 +193,23 @@ Outcomes report_defect(const Context& context, const FileSystem& files, const En
   if (defect.kind == DefectKind::unreadable || defect.kind == DefectKind::unsupported ||
       defect.kind == DefectKind::too_large)
     return {.errors = {{files.native_path(file.path), defect.predicate}}};
+  return report_file(context, files, file, format,
+                     {.code = format == Format::onnx ? Code::missing_data : Code::unusable_library,
+                      .cause = defect.kind == DefectKind::truncated ? Cause::truncated : Cause::not_a_library,
+                      .message = text::format("{} {}", paths::file_name(file.path), defect.predicate),
+                      .fixes = {repair_of(defect.kind)}},
+                     within);
+}
+
+Outcomes report_file(const Context& context, const FileSystem& files, const Entry& file, Format format,
+                     Finding finding, const std::string& within) {
   Scanned scanned = lone_file(files, file, format, Status::unusable, within);
   const std::string& name = scanned.report.modules.front().name;
-  const Code code = format == Format::onnx ? Code::missing_data : Code::unusable_library;
-  scanned.report.findings.push_back(
-      {.code = code,
-       .cause = defect.kind == DefectKind::truncated ? Cause::truncated : Cause::not_a_library,
-       .names = {name},
-       .chain = {name},
-       .modules = {0},
-       .message = text::format("{} {}", name, defect.predicate),
-       .fixes = {repair_of(defect.kind)},
-       .suppression =
-           excuses_for(context, files, format, file.path, within).of(code, Severity::error, name)});
+  finding.names = finding.chain = {name};
+  finding.modules = {0};
+  finding.suppression =
+      excuses_for(context, files, format, file.path, within).of(finding.code, finding.severity, name);
+  scanned.report.findings.push_back(std::move(finding));
   return only(files, std::move(scanned));
 }
 

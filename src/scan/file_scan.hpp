@@ -1,7 +1,9 @@
 // The scan of one file, and what scans of any size come back with.
 #pragma once
 
+#include "diagnose/rivals.hpp"
 #include "scan/context.hpp"
+#include "simulation/host_search.hpp"
 
 namespace depscan {
 
@@ -24,9 +26,11 @@ Placement placement_of(const FileSystem& files, const Entry& entry);
 struct Scanned {
   TargetReport report;  // its paths are spelt for people; the ones below can be opened
   std::string path;
-  std::vector<const Image*> images;  // of the modules that have one
-  std::vector<Placement> covered;    // the files that the report speaks for
+  std::vector<Placement> covered;  // the files that the report speaks for
+  std::vector<Placement> parts;    // those that a runtime opens as parts of itself
   std::string c_library;
+  std::optional<PossibleHost> as_host;  // for a program in a package
+  std::vector<LoadedFile> loaded;       // by module, for a library of a Python environment or node_modules
 };
 
 // Everything that was met is in one of the three lists.
@@ -38,10 +42,17 @@ struct Outcomes {
   void add(Outcomes more);
 };
 
-Outcomes scan_binary(const Context& context, const FileViews& views, const Scenario& scenario);
+Outcomes scan_binary(const Context& context, const FileViews& views, Scenario scenario,
+                     const PackageHosts& hosts = {});
 
 // Throws ReadError.
 Outcomes scan_model(const Context& context, const FileSystem& files, const Entry& model,
+                    const std::string& within);
+
+// For a file that is judged without a process. The finding's names, chain and excuse are filled in.
+Outcomes report_file(const Context& context, const FileSystem& files, const Entry& file, Format format,
+                     Finding finding, const std::string& within);
+Excuses excuses_for(const Context& context, const FileSystem& files, Format format, const std::string& path,
                     const std::string& within);
 
 // For a package's member that cannot be read as what it seems to be: a finding if the file is at fault, and

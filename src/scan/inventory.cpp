@@ -23,6 +23,7 @@ constexpr std::string_view zip_names = "*.whl *.zip *.jar *.nupkg *.pyz";
 constexpr std::string_view other_archive_names =
     "*.tar *.tar.gz *.tgz *.tar.bz2 *.tar.xz *.txz *.tar.zst *.deb *.rpm *.conda *.7z *.rar *.cab *.msi "
     "*.squashfs *.snap";
+constexpr std::string_view test_data = "*/test/* */tests/* */testdata/* */fixtures/*";
 // A program on Unix has no ending, or a version, or one of these.
 constexpr std::string_view program_endings = "#* x86_64 x86 x64 arm64 aarch64 bin run elf out appimage";
 
@@ -67,7 +68,7 @@ Defect why_unopened(const ReadError& error) {
 class Examiner {
  public:
   Examiner(const Context& context, const FileSystem& files, const std::string& top)
-      : context_(context), files_(files), real_top_(files.real_path(top)) {}
+      : context_(context), files_(files), real_top_(files.real_path(top)), top_size_(top.size()) {}
 
   Item examine(const Listed& listed) const {
     const std::string name = text::lower(paths::file_name(listed.path));
@@ -143,6 +144,9 @@ class Examiner {
     const Reading& reading = context_.workspace().images.read(files_, item.entry);
     if (!reading.image) {
       const Defect defect = why_unopened(ReadError(reading.defect->kind, reading.defect->predicate));
+      if (defect.kind == DefectKind::empty &&
+          text::matches_any_pattern(test_data, text::lower(item.path.substr(top_size_))))
+        return skipped(std::move(item), "is empty, and lies among the data of tests");
       return with_role(role_of_non_binary(defect.kind, claim), std::move(item), defect);
     }
     item.image = reading.image.get();
@@ -176,25 +180,42 @@ class Examiner {
   const Context& context_;
   const FileSystem& files_;
   std::string real_top_;
+  std::size_t top_size_;
 };
 
+// The path is the one that a report gives within the folder or archive. A glob may end in a slash.
+bool is_excluded(const Request& request, const FileSystem& files, const std::string& top,
+                 const std::string& path) {
+  if (request.exclude.empty()) return false;
+  const std::string stored = files.stored_path(path);
+  const std::string inside(paths::below(stored, files.stored_path(top)));
+  return std::ranges::any_of(request.exclude, [&](const std::string& typed) {
+    const std::string glob = text::replace_all(typed.substr(typed.starts_with("./") ? 2 : 0), "\\", "/");
+    return text::matches_glob(glob, inside) ||
+           (glob.ends_with('/') && text::matches_glob(glob, inside + "/"));
+  });
+}
+
 // Adds to `items` the folders that cannot be read.
-std::vector<Listed> files_below(const FileSystem& files, const std::string& top, unsigned jobs,
+std::vector<Listed> files_below(const Request& request, const FileSystem& files, const std::string& top,
                                 std::vector<Item>& items) {
   std::vector<Listed> found;
   if (files.find(top).kind == EntryKind::absent) return found;
   for (std::vector<std::string> level{top}; !level.empty();) {
-    parallel_for(level.size(), jobs, [&](std::size_t index) { files.list(level[index]); });
+    parallel_for(level.size(), request.jobs, [&](std::size_t index) { files.list(level[index]); });
     for (const std::string& folder : std::exchange(level, {})) {
       const std::vector<FolderItem>& listing = files.list(folder);
       if (const auto error = listing.empty() ? files.listing_error(folder) : std::nullopt)
         items.push_back(with_role(ItemRole::unreadable, {.path = folder, .entry = {{}, folder}},
                                   {DefectKind::unreadable, "cannot be read: " + *error}));
       for (const FolderItem& item : listing) {
-        if (item.kind == ItemKind::folder && item.name != ".git")
-          level.push_back(paths::join(folder, item.name));
-        if (item.kind == ItemKind::file || item.kind == ItemKind::link)
-          found.push_back({item.kind == ItemKind::link, paths::join(folder, item.name)});
+        std::string path = paths::join(folder, item.name);
+        if (is_excluded(request, files, top, path)) continue;
+        if (item.kind == ItemKind::file || item.kind == ItemKind::link) {
+          found.push_back({item.kind == ItemKind::link, std::move(path)});
+        } else if (item.kind == ItemKind::folder && item.name != ".git") {
+          level.push_back(std::move(path));
+        }
       }
     }
   }
@@ -204,7 +225,7 @@ std::vector<Listed> files_below(const FileSystem& files, const std::string& top,
 }  // namespace
 
 Inventory::Inventory(const Context& context, const FileSystem& files, const std::string& folder) {
-  const std::vector<Listed> listed = files_below(files, folder, context.request().jobs, items_);
+  const std::vector<Listed> listed = files_below(context.request(), files, folder, items_);
   const Examiner examiner(context, files, folder);
   std::mutex mutex;
   std::map<Listed, Item> examined;
@@ -239,6 +260,10 @@ bool is_named_as_binary(std::string_view name) {
 bool is_named_as_archive(std::string_view name) {
   return text::matches_any_pattern(zip_names, text::lower(name)) ||
          text::matches_any_pattern(other_archive_names, text::lower(name));
+}
+
+bool is_named_for_a_runtime(std::string_view name) {
+  return text::matches_any_pattern("*.jar *.war *.nupkg", text::lower(name));
 }
 
 }  // namespace depscan

@@ -41,5 +41,7 @@ class Inventory {
 // Whether a file's name says that it is a binary for some system, or an archive.
 bool is_named_as_binary(std::string_view name);
 bool is_named_as_archive(std::string_view name);
+// A jar or NuGet package, which carries builds for many systems for its runtime to pick from.
+bool is_named_for_a_runtime(std::string_view name);
 
 }  // namespace depscan

@@ -1,53 +1,20 @@
 // A folder or archive, in which each library is judged in the process of whatever loads it.
-#include <map>
-
 #include "base/containers.hpp"
 #include "base/parallel.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "platforms/platforms.hpp"
+#include "runtimes/environments.hpp"
+#include "scan/builds.hpp"
 #include "scan/packages.hpp"
 
 namespace depscan {
 namespace {
 
-// The first report of a file's outcomes is its own.
-const TargetReport& report_of(const Outcomes& outcomes) {
-  return outcomes.scanned.front().report;
-}
-
-std::ptrdiff_t error_count(const Outcomes& outcomes) {
-  return std::ranges::count(report_of(outcomes).findings, Severity::error, &Finding::severity);
-}
-
 std::vector<const Item*> not_yet_covered(const Inventory& inventory, ItemRole role, const Covered& covered) {
   std::vector<const Item*> left = inventory.with_role(role);
   std::erase_if(left, [&](const Item* item) { return covered.contains(item->placement); });
   return left;
-}
-
-int level_of(const Item& library) {
-  return library.format == Format::elf ? library.image->elf().x86_64_level : 0;
-}
-
-// Builds of one library share a name, as in glibc-hwcaps, or all but its last word: libf_avx512, libf_sse.
-std::string_view name_of_builds(const Item& library) {
-  const std::string_view name = paths::file_name(library.path);
-  return name.substr(0, name.substr(0, name.find('.')).find_last_of("_-")).substr(0, name.find('.'));
-}
-
-// The libraries that are marked for a higher x86-64 level than another build of theirs.
-std::unordered_set<const Item*> builds_for_better_processors(const Inventory& inventory) {
-  const std::vector<const Item*> libraries = inventory.with_role(ItemRole::library);
-  std::unordered_map<std::string_view, int> least;
-  for (const Item* library : libraries) {
-    int& level = least.try_emplace(name_of_builds(*library), level_of(*library)).first->second;
-    level = std::min(level, level_of(*library));
-  }
-  std::unordered_set<const Item*> better;
-  for (const Item* library : libraries)
-    if (level_of(*library) > std::max(1, least.at(name_of_builds(*library)))) better.insert(library);
-  return better;
 }
 
 class PackageScan {
@@ -57,19 +24,27 @@ class PackageScan {
         views_(views),
         package_(package),
         nesting_(nesting),
-        inventory_(context, views.plain(), package.folder) {}
+        inventory_(context, views.plain(), package.folder),
+        builds_(context, views, package, inventory_, nesting.home) {
+    nesting_.home = builds_.home();
+  }
 
   Outcomes run() {
+    Outcomes stranded = report_stranded();
     scan_each(left(ItemRole::program));
-    program_count_ = members_.size();
+    for (ScannedMember& member : members_)
+      if (Scanned* program = member.own(); program && program->as_host)
+        programs_.push_back(std::move(*program->as_host));
     // A library that another one needs is judged with that one. What remains after that is cycles and strays.
     scan_each(needed_by_no_other(left(ItemRole::library)));
     scan_each(left(ItemRole::library));
     scan_each(left(ItemRole::broken));
     scan_spare_builds_again();
+    add_rivals();
 
     Outcomes all;
     for (ScannedMember& member : members_) all.add(std::move(member.outcomes));
+    all.add(std::move(stranded));
     all.add(scan_remainder(context_, views_, inventory_, covered_, package_.within, nesting_));
     return all;
   }
@@ -78,6 +53,9 @@ class PackageScan {
   struct ScannedMember {
     const Item* item = nullptr;
     Outcomes outcomes;
+
+    // The first report of a file's outcomes is its own.
+    Scanned* own() { return outcomes.scanned.empty() ? nullptr : &outcomes.scanned.front(); }
   };
 
   std::vector<const Item*> left(ItemRole role) const { return not_yet_covered(inventory_, role, covered_); }
@@ -93,6 +71,26 @@ class PackageScan {
     return libraries;
   }
 
+  // That a library is another's plug-in or back end shows only once that one has been scanned.
+  static void drop_parts_of_others(std::vector<ScannedMember>& members) {
+    // One that opens another has at least as many parts. Of two that open each other, the first stays.
+    std::vector<ScannedMember*> openers;
+    for (ScannedMember& member : members)
+      if (member.own() && !member.own()->parts.empty()) openers.push_back(&member);
+    std::ranges::stable_sort(openers, std::greater(),
+                             [](ScannedMember* member) { return member->own()->parts.size(); });
+    Covered kept;
+    Covered parts;
+    for (ScannedMember* member : openers) {
+      if (parts.contains(member->item->placement)) continue;
+      kept.insert(member->item->placement);
+      parts.insert(member->own()->parts.begin(), member->own()->parts.end());
+    }
+    std::erase_if(members, [&](const ScannedMember& member) {
+      return parts.contains(member.item->placement) && !kept.contains(member.item->placement);
+    });
+  }
+
   void scan_each(const std::vector<const Item*>& items) {
     std::vector<ScannedMember> fresh(items.size());
     context_.expect_work(items.size());
@@ -100,6 +98,7 @@ class PackageScan {
       fresh[index] = {items[index], scan_member(*items[index], /*is_spare_build=*/false)};
       context_.finish_work();
     });
+    drop_parts_of_others(fresh);
     for (const ScannedMember& member : fresh)
       for (const Scanned& scanned : member.outcomes.scanned)
         covered_.insert(scanned.covered.begin(), scanned.covered.end());
@@ -112,99 +111,78 @@ class PackageScan {
     };
     if (item.role == ItemRole::broken) return defective(item.defect);
     Scenario scenario = context_.scenario_for(views_, package_, item.path, *item.image);
+    if (std::optional<Scenario> run =
+            context_.scenario_for_assembly(views_, package_, item.path, *item.image))
+      scenario = std::move(*run);
     scenario.is_spare_build = is_spare_build;
     try {
       return item.role == ItemRole::program ? scan_program(context_, views_, scenario, nesting_)
-                                            : scan_library(std::move(scenario));
+                                            : scan_binary(context_, views_, std::move(scenario),
+                                                          [&]() -> const HostIndex& { return hosts(); });
     } catch (const ReadError& error) {
       return defective({error.kind(), error.what()});
     }
   }
 
-  // Whether the program, or a library that it loads, has this name that a plug-in lacks.
-  bool supplies(const Scanned& program, Code code, const std::string& name) const {
-    const Platform& platform = *platform_for(program.report.format);
-    if (platform.searches_program_folder() &&
-        views_.as_seen_by(platform).find(paths::join(paths::parent(program.path), name)).is_file())
-      return true;
-    if (code == Code::missing_symbol)
-      return std::ranges::any_of(program.images,
-                                 [&](const Image* image) { return exports_name(*image, name); });
-    return std::ranges::any_of(program.report.modules, [&](const Module& module) {
-      return module.status == Status::found && module.name == name;
-    });
+  const HostIndex& hosts() const {
+    return *hosts_.get([&] { return std::make_unique<const HostIndex>(views_.plain(), programs_); });
   }
 
-  int names_supplied(const Scanned& program, const TargetReport& plug_in) const {
-    constexpr std::size_t most_names_tried = 8;
-    int count = 0;
-    for (const Finding& finding : plug_in.findings) {
-      if (finding.severity != Severity::error) continue;
-      for (std::size_t index = 0; index < std::min(finding.names.size(), most_names_tried); ++index)
-        if (supplies(program, finding.code, finding.names[index])) ++count;
+  Outcomes report_stranded() {
+    Outcomes outcomes;
+    for (const Builds::Stranded& package : builds_.stranded()) {
+      outcomes.add(report_file(context_, views_.plain(), package.files.front()->entry, package.home,
+                               package.finding, package_.within));
+      for (const Item* file : package.files) covered_.insert(file->placement);
     }
-    return count;
+    return outcomes;
   }
 
-  // The programs that have something that the plug-in lacks, those with the most first.
-  std::multimap<int, std::string, std::greater<>> likely_hosts(const TargetReport& plug_in) const {
-    std::multimap<int, std::string, std::greater<>> hosts;
-    for (const ScannedMember& member : std::span(members_).first(program_count_)) {
-      if (member.outcomes.scanned.empty()) continue;
-      const Scanned& program = member.outcomes.scanned.front();
-      if (program.report.format != plug_in.format || program.report.architecture != plug_in.architecture ||
-          program.report.statically_linked)
-        continue;
-      if (const int score = names_supplied(program, plug_in); score > 0) hosts.emplace(score, program.path);
-    }
-    return hosts;
-  }
-
-  // A library that fails alone may be a plug-in of one of the package's programs.
-  Outcomes scan_library(Scenario scenario) const {
-    constexpr int most_hosts_tried = 3;
-    Outcomes best = scan_binary(context_, views_, scenario);
-    if (!context_.host().empty() || !report_of(best).fits_system || error_count(best) == 0) return best;
-    int tried = 0;
-    for (const auto& [score, program] : likely_hosts(report_of(best))) {
-      if (error_count(best) == 0 || tried++ == most_hosts_tried) break;
-      scenario.settings.host = program;
-      if (Outcomes hosted = scan_binary(context_, views_, scenario); error_count(hosted) < error_count(best))
-        best = std::move(hosted);
-    }
-    return best;
-  }
-
-  // A package that holds builds for several machines is not at fault for those that this one cannot run.
   void scan_spare_builds_again() {
-    std::unordered_set<Format> served;
-    std::vector<ScannedMember*> unfit;
-    const std::unordered_set<const Item*> better = builds_for_better_processors(inventory_);
-    for (ScannedMember& member : members_) {
-      if (member.outcomes.scanned.empty()) continue;
-      const TargetReport& report = report_of(member.outcomes);
-      const bool too_good =
-          better.contains(member.item) &&
-          std::ranges::count(report.findings, Cause::wrong_architecture, &Finding::cause) > 0;
-      if (!report.fits_system || too_good) unfit.push_back(&member);
-      if (report.fits_system && report.modules.front().status == Status::found) served.insert(report.format);
-    }
-    std::erase_if(unfit, [&](const ScannedMember* member) { return !served.contains(member->item->format); });
-    parallel_for(unfit.size(), context_.request().jobs, [&](std::size_t index) {
-      unfit[index]->outcomes = scan_member(*unfit[index]->item, /*is_spare_build=*/true);
-      if (std::vector<Scanned>& scanned = unfit[index]->outcomes.scanned; !scanned.empty())
-        scanned.front().report.fits_system = false;
+    std::vector<Builds::Judged> judged;
+    for (ScannedMember& member : members_)
+      judged.push_back({member.item, member.own() ? &member.own()->report : nullptr});
+    const std::vector<std::size_t> spare = builds_.spare_among(judged);
+    parallel_for(spare.size(), context_.request().jobs, [&](std::size_t index) {
+      ScannedMember& member = members_[spare[index]];
+      member.outcomes = scan_member(*member.item, /*is_spare_build=*/true);
+      if (member.own()) member.own()->report.fits_system = false;
     });
+  }
+
+  void add_rivals() {
+    std::map<std::pair<Format, std::string>, std::vector<Tenant>> by_environment;
+    for (ScannedMember& member : members_) {
+      Scanned* scanned = member.own();
+      if (!scanned || scanned->loaded.empty() || !scanned->report.fits_system) continue;
+      Residence residence = *residence_of(scanned->path);
+      std::vector<Tenant>& tenants = by_environment[{scanned->report.format, residence.environment}];
+      tenants.push_back({std::move(residence), &scanned->report, scanned->loaded});
+    }
+    for (const auto& [environment, tenants] : by_environment) {
+      for (Rivalry& rivalry :
+           find_rivalries(context_.system_for(views_, *platform_for(environment.first)), tenants)) {
+        const Tenant& victim = tenants[rivalry.tenant];
+        Finding& finding = rivalry.finding;
+        finding.suppression = excuses_for(context_, views_.plain(), environment.first,
+                                          victim.files.front().path, package_.within)
+                                  .of(finding.code, finding.severity, finding.names.front());
+        std::vector<Finding>& findings = victim.report->findings;
+        findings.insert(std::ranges::find(findings, Severity::note, &Finding::severity), std::move(finding));
+      }
+    }
   }
 
   const Context& context_;
   const FileViews& views_;
   const Package& package_;
-  const Nesting& nesting_;
+  Nesting nesting_;
   Inventory inventory_;
+  Builds builds_;
   std::vector<ScannedMember> members_;
   Covered covered_;
-  std::size_t program_count_ = 0;  // they come first among the members
+  std::vector<PossibleHost> programs_;
+  Once<std::unique_ptr<const HostIndex>> hosts_;
 };
 
 }  // namespace

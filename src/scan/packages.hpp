@@ -18,6 +18,7 @@ struct Nesting {
 
   int depth = 0;
   std::shared_ptr<Totals> totals;  // of all that lies in the outermost
+  std::optional<Format> home;      // what the software around it is built as, where that shows
 
   // One level down. Throws ReadError when that is past the limits.
   Nesting within(const std::vector<Member>& members) const;
@@ -33,7 +34,8 @@ Outcomes scan_remainder(const Context& context, const FileViews& views, const In
                         const Covered& covered, const std::string& within, const Nesting& nesting);
 
 // archive_scan.cpp: a zip that was named, and one that was met in a folder or another archive.
-Outcomes scan_zip(const Context& context, const FileViews& views, const Entry& zip, const Nesting& nesting);
+Outcomes scan_zip(const Context& context, const FileViews& views, const Entry& zip, const Nesting& nesting,
+                  bool is_optional = false);
 Outcomes scan_inner_archive(const Context& context, const FileViews& views, const Entry& archive,
                             const Nesting& nesting);
 

@@ -58,7 +58,7 @@ bool fails(FailOn threshold, const Finding& finding) {
 }
 
 bool excuses_something(const std::string& glob, const TargetReport& target) {
-  const Excuses excuses(platform_for(target.format), {});
+  const Excuses excuses(platform_for(target.loader), {});
   for (const Finding& finding : target.findings)
     for (const std::string& name : finding.names)
       if (excuses.matches(glob, name)) return true;

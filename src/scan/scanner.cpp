@@ -37,6 +37,8 @@ Outcomes scan_file(const Context& context, const std::string& path) {
       context.workspace().images.image_at(files, context.host())->format() != image.format())
     throw ReadError(DefectKind::other_kind, "is for another operating system than the --host program");
   const Package none;
+  if (std::optional<Scenario> run = context.scenario_for_assembly(views, none, path, image))
+    return scan_binary(context, views, std::move(*run));
   return scan_program(context, views, context.scenario_for(views, none, path, image), {});
 }
 
@@ -72,7 +74,7 @@ MachineReport describe_machine(const Context& context, const std::vector<Scanned
   const Platform* platform = nullptr;
   MachineReport report;
   for (const Scanned& target : targets) {
-    const Platform* own = platform_for(target.report.format);
+    const Platform* own = platform_for(target.report.loader);
     if (!platform || own == &context.given_platform()) platform = own;
     if (report.c_library.empty()) report.c_library = target.c_library;
   }

@@ -2,6 +2,8 @@
 
 #include "base/containers.hpp"
 #include "base/paths.hpp"
+#include "base/text.hpp"
+#include "knowledge/runtime_loads.hpp"
 
 namespace depscan {
 namespace {
@@ -20,10 +22,20 @@ Process load_target(const Scenario& scenario, const Host& host, const StartedHos
 
   Process process = program.empty() ? started(std::move(launch), {scenario.target, Start::Role::stand_in})
                                     : Process(hosts.get(launch));
+  for (const std::string& path : host.companions) {
+    Open call = by_path(path, Importance::required, process.graph().main_module());
+    call.pass.phase = Phase::load;
+    call.on_failure = OnFailure::carry_on;
+    call.search = host.manners.search;
+    call.global = true;
+    if (path != scenario.target) process.apply(call);
+  }
   process.apply(Open{.opener = process.graph().program,
                      .name = std::string(paths::file_name(scenario.target)),
                      .folder = paths::parent(scenario.target),
-                     .pass = {.phase = Phase::load},
+                     .pass = {.phase = Phase::load,
+                              .binds_symbols = !text::matches_any_pattern(knowledge::linked_as_a_set,
+                                                                          paths::file_name(scenario.target))},
                      .on_failure = OnFailure::carry_on,
                      .is_target = true,
                      .search = host.manners.search});
@@ -38,10 +50,11 @@ const Process& StartedHosts::get(const Launch& launch) const {
   });
 }
 
-std::vector<std::string> Simulation::assumptions(const Scenario& scenario) const {
+std::vector<std::string> Simulation::assumptions() const {
   std::vector<std::string> all{host.assumption};
+  if (is_dotnet_assembly(*process.graph()[process.graph().target].image))
+    all.emplace_back("a .NET assembly, taken to run on Windows");
   append(all, process.graph().assumptions);
-  all.emplace_back(runtimes::dotnet(scenario));
   std::erase(all, "");
   return all;
 }
@@ -50,15 +63,18 @@ Simulation simulate(const Scenario& scenario, const StartedHosts& hosts) {
   Host host = choose_host(scenario);
   Process process = load_target(scenario, host, hosts);
   const LoadGraph& graph = process.graph();
+  RuntimeNotes notes;
   if (graph[graph.target].status == Status::found && !is_statically_linked(*scenario.image)) {
     // From the most certain to the least, so that each library is first met where it matters most.
-    Events events(scenario, process);
+    Events events(scenario, process, notes);
     if (host.run) host.run(events);
+    runtimes::dotnet(events);
     runtimes::required_names(host, events);
     events.follow_openers();
     if (!host.run) runtimes::guesses(host, events);
+    events.follow_openers();
   }
-  return {std::move(host), std::move(process)};
+  return {std::move(host), std::move(process), std::move(notes)};
 }
 
 }  // namespace depscan

@@ -8,9 +8,10 @@ namespace depscan {
 struct Simulation {
   Host host;
   Process process;
+  RuntimeNotes notes;
 
   // What was taken for granted, the host first.
-  std::vector<std::string> assumptions(const Scenario& scenario) const;
+  std::vector<std::string> assumptions() const;
 };
 
 // Hosts that have started, to be copied for each of their plug-ins. For scenarios that have one machine and

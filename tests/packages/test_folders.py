@@ -147,7 +147,7 @@ def test_a_zip_or_wheel_in_a_folder_is_judged(here, name):
 
 
 @pytest.mark.portable
-@pytest.mark.parametrize("name", ["a.jar", "a.nupkg", "a.egg"])
+@pytest.mark.parametrize("name", ["a.egg", "a.pak"])
 def test_another_kind_of_zip_is_skipped_if_it_holds_native_code(here, name):
     pe.build(here / "dist/good.exe")
     archive = packages.zip_of(here / "dist" / name, {"A.class": "code", "notes": "text"})

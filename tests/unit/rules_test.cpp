@@ -60,7 +60,7 @@ TEST_F(Rules, AStrayCopyEarlyOnThePathShadows) {
   EXPECT_EQ(scan(library, request).findings(), Names{"error missing-symbol unknown new"});
   elf("/good/liba.so", {.defines = {"old", "new"}});
   EXPECT_EQ(scan(library, request).findings(), Names{"error missing-symbol shadowed new"});
-  EXPECT_EQ(scan(library, request).verified_fix().args, (Names{"--path", "/good"}));
+  EXPECT_EQ(scan(library, request).verified_fix().args, (Names{"--env", "LD_LIBRARY_PATH=/good"}));
 }
 
 TEST_F(Rules, AHostsOlderOnnxRuntimeShadowsThePlugIns) {

@@ -5,6 +5,7 @@
 #include "diagnose/cuda_releases.hpp"
 #include "diagnose/library_name.hpp"
 #include "diagnose/rules/rules.hpp"
+#include "knowledge/hashed_names.hpp"
 #include "knowledge/runtimes.hpp"
 
 namespace depscan::rules {
@@ -54,7 +55,7 @@ void find_cuda_clash(const LoadGraph& graph, const std::vector<ModuleId>& module
 
 void find_openmp_clash(const LoadGraph& graph, std::vector<ModuleId> modules, std::vector<Clash>& clashes) {
   std::erase_if(modules, [&](ModuleId id) {
-    const std::string name = text::lower(graph[id].name);
+    const std::string name = knowledge::original_name(graph[id].name);
     return !text::has(name, "omp") || !text::matches_any_pattern(knowledge::openmp_runtimes, name);
   });
   // One DLL may be no more than a front for the other.
@@ -96,7 +97,10 @@ std::vector<Case> conflicts(const Inquiry& inquiry) {
   std::vector<ModuleId> modules = graph.target_first();
   std::erase_if(modules, [&](ModuleId id) {
     return graph[id].status != Status::found || graph[id].presence == Presence::rolled_back ||
-           graph[id].pass.importance < least;
+           graph[id].pass.importance < least ||
+           // Of the drivers and plug-ins that are tried, few are ever in use together.
+           (graph[id].pass.importance == Importance::optional &&
+            inquiry.notes.part_above(graph, id) != no_module);
   });
   std::vector<Clash> clashes;
   find_cuda_clash(graph, modules, clashes);

@@ -2,7 +2,7 @@
 #include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "diagnose/cuda_releases.hpp"
+#include "diagnose/cuda_copies.hpp"
 #include "diagnose/rules/rules.hpp"
 
 namespace depscan::rules {
@@ -28,22 +28,12 @@ std::optional<CudaReleases> releases_wanted(const Inquiry& inquiry, const Fault&
   return cuda_releases_of_all(names);
 }
 
-std::optional<CudaReleases> release_in_folder(const Inquiry& inquiry, const Copy& copy) {
-  std::vector<std::string> names{copy.link_name()};
-  if (!cuda_releases_of(names.front())) return std::nullopt;
-  // The runtime and cuBLAS beside it are the best guides to the toolkit that it came from.
-  for (const FolderItem& item : inquiry.system.files().list(copy.place.folder))
-    if (text::matches_any_pattern("libcudart.so.#.# libcudart.so.# cudart64_* libcublas.so.# cublas64_*",
-                                  text::lower(item.name)))
-      names.push_back(item.name);
-  return cuda_releases_of_all(names);
-}
-
 void find_installed(const Inquiry& inquiry, LackedRelease& lacked) {
   std::vector<std::string> all;
   std::stable_partition(lacked.relatives.begin(), lacked.relatives.end(), std::mem_fn(&Copy::on_search_path));
   for (const Copy& copy : lacked.relatives) {
-    const std::optional<CudaReleases> release = release_in_folder(inquiry, copy);
+    const std::optional<CudaReleases> release =
+        cuda_releases_of(copy.link_name()) ? cuda_release_in_folder(inquiry.system, copy) : std::nullopt;
     if (!release || release->overlaps(lacked.wanted)) continue;
     if (!contains(all, release->text()))
       lacked.evidence.push_back({inquiry.system.files().find(copy.path).path, release->text()});

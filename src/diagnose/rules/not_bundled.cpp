@@ -68,15 +68,21 @@ void describe_companions(const Inquiry& inquiry, const Group& group, Draft& draf
     const std::vector<Copy>& copies = each.explanation.copies;
     if (!copies.empty())
       draft.evidence.push_back(evidence_of(inquiry, copies.front(), "in the build's environment"));
-    sources.push_back(copies.empty() ? paths::join("SITE_PACKAGES/" + destination, each.fault.name)
-                                     : inquiry.spelt(copies.front().path));
+    sources.push_back(
+        copies.empty()
+            ? paths::join(destination == "." ? "FOLDER" : "SITE_PACKAGES/" + destination, each.fault.name)
+            : inquiry.spelt(copies.front().path));
   }
   draft.message = text::format("the bundle leaves out {}, which {} opens from {} at run time",
                                text::list(draft.names), inquiry.importer_name(group.first()), destination);
   offer_add_binary(inquiry, sources, destination, draft);
   if (draft.evidence.empty())
     draft.remedies.push_back(
-        {"scan with --look-in SITE_PACKAGES to learn which of them the package has, and where"});
+        {destination == "."
+             ? text::format("FOLDER is where the build's environment has {}; scan with --look-in and that "
+                            "environment to have it filled in",
+                            inquiry.importer_name(group.first()))
+             : "scan with --look-in SITE_PACKAGES to learn which of them the package has, and where"});
 }
 
 void describe_left_out(const Inquiry& inquiry, const Group& group, Draft& draft) {

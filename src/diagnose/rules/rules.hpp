@@ -17,14 +17,20 @@ Check borrowed_by_bundle, merged_program_absent;
 Rule product_release, other_version;
 // missing_library.cpp
 Rule absent_option, missing_library;
+// runtime_words.cpp
+Rule absent_part, moot_when_refused;
+Check refused_by_host;
+// damaged_package.cpp
+Rule removed_from_package, overwritten_file;
+Check conda_fallback;
 // One to a file.
 Rule unusable_file, cuda_release, not_searched, shadowed, missing_symbol;
-Check stub_library, old_driver, conflicts;
+Check stub_library, old_driver, older_cudnn, conflicts;
 
 // linux/
 Rule moot_on_unfit_linux, other_libc;
 Rule missing_interpreter, linux_driver, linux_package, cxx_abi, too_old;
-Rule not_cached, static_tls, noexec_library, refused_stack;
+Rule as_distributed, not_cached, static_tls, noexec_library, refused_stack;
 Rule moot_with_stray_libc, musl_ifunc, privileged_token;
 Check unfit_linux, stray_libc, not_executable, not_portable, wheel_tag;
 // windows/

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "diagnose/rules/rules.hpp"
 #include "knowledge/runtimes.hpp"
+#include "runtimes/environments.hpp"
 
 namespace depscan::rules {
 namespace {
@@ -27,7 +28,9 @@ std::vector<Copy> rivals_of(const Inquiry& inquiry, ModuleId winner, const Fault
   if (!module.image || module.found_by == Source::known_dll ||
       text::matches_any_pattern(knowledge::glibc_libraries, module.name))
     return {};
-  std::vector<Copy> copies = inquiry.surroundings.copies(module.name, fault.importer, fault.pass.phase);
+  std::vector<Copy> copies = inquiry.surroundings.copies(
+      text::has(module.name, "/") ? std::string(own_name(*module.image)) : module.name, fault.importer,
+      fault.pass.phase);
   std::erase_if(copies, [&](const Copy& copy) { return copy.image == module.image; });
   return copies;
 }
@@ -54,19 +57,39 @@ std::string version_in_brackets(const Inquiry& inquiry, const std::string& path,
   return version.empty() ? "" : " (" + version + ")";
 }
 
+// An application's copy of a library serves the system's driver too, which was built for a newer one.
+bool breaks_the_systems_own(const Inquiry& inquiry, const Group& group) {
+  const LoadedModule& winner = inquiry.graph[group.first().module];
+  const std::string& target = inquiry.graph[inquiry.graph.target].path;
+  const Package& package = *inquiry.scenario.package;
+  const bool is_shipped = paths::is_within(
+      winner.path, package.is_pyinstaller()
+                       ? package.folder
+                       : paths::parent(paths::parent(inquiry.system.files().real_path(target))));
+  return inquiry.graph[group.first().importer].system && !winner.system && is_shipped &&
+         conda_prefix_of(inquiry.system.files(), winner.path).empty();
+}
+
 void describe_shadowed(const Inquiry& inquiry, const Group& group, Draft& draft) {
   const LoadedModule& winner = inquiry.graph[group.first().module];
   const Copy& better = group.copies().front();
   const std::string winner_folder = paths::parent(winner.path);
   draft.message = text::format(
       "{}, but the {} in {}{} lacks it and wins over the one in {}{}{}",
-      who_needs_what(inquiry, group.faults), winner.name, inquiry.spelt(winner_folder),
+      who_needs_what(inquiry, group.faults), paths::file_name(winner.name), inquiry.spelt(winner_folder),
       version_in_brackets(inquiry, winner.path, *winner.image), inquiry.spelt(better.place.folder),
       version_in_brackets(inquiry, better.path, *better.image), when_it_fails(group.faults));
   draft.evidence = {evidence_of(inquiry, group.first().module),
                     evidence_of(inquiry, better, "has what is needed")};
-  offer_copy(inquiry, better, draft);
+  if (breaks_the_systems_own(inquiry, group))
+    draft.remedies.push_back(
+        {text::format("leave {} out of the bundle: {} belongs to the system, and needs the system's own",
+                      winner.name, inquiry.importer_name(group.first())),
+         inquiry.system.files().archive_of(winner.path)
+             ? ""
+             : "rm " + inquiry.platform.quote(inquiry.spelt(winner.path))});
   offer_dropping(inquiry, winner_folder, draft);
+  offer_copy(inquiry, better, draft);
   draft.remedies.push_back(
       {winner.system ? text::format("ship the newer {} where it is searched first", winner.name)
                      : text::format("update the software in {}, or use a build of {} for the {} there",

@@ -81,7 +81,7 @@ constexpr Qword CHPEMetadataPointer64{200};
 }  // namespace LoadConfig
 
 namespace Cor20Header {
-constexpr Dword Flags{16};
+constexpr Dword MetaData{8}, Flags{16};
 constexpr std::uint32_t ILONLY = 0x1, REQUIRED_32BIT = 0x2, PREFERRED_32BIT = 0x20000;
 }  // namespace Cor20Header
 

@@ -158,8 +158,9 @@ class ImporterCheck {
     const auto matches = [&](std::string_view patterns) {
       return text::matches_any_pattern(patterns, symbol.name);
     };
-    if (matches(binding_.launch.host.presumed_symbols)) return true;
-    if (provider == no_module) return std::ranges::any_of(gaps_.known_symbols, matches);
+    if (provider == no_module)
+      return matches(binding_.launch.host.presumed_symbols) ||
+             std::ranges::any_of(gaps_.known_symbols, matches);
     if (!graph_[provider].image) return true;
     const Fault* versions = value_at(faults_, std::pair(Code::missing_version, provider));
     return versions && !graph_[provider].image->elf().version_definitions.empty() &&

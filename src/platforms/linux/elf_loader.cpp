@@ -156,7 +156,7 @@ ModuleId ElfLoader::resolve(Want want, Load& load) {
   if (!lookup.ended() && text::matches_any_pattern(host().presumed_libraries, name))
     presume(name, Source::host, lookup);
   const ModuleId id = conclude(std::move(lookup), load);
-  if (graph_[id].image) note_name(name, id);
+  if (id != no_module && graph_[id].image) note_name(name, id);
   return id;
 }
 
@@ -273,7 +273,11 @@ LoadResult ElfLoader::handle(const Start& start) {
 
 LoadResult ElfLoader::handle(const Open& open) {
   Load load{open.pass};
-  const Want want{open.opener, open.name, open.kind, open.pass};
+  const Want want{.importer = open.opener,
+                  .name = open.name,
+                  .kind = open.kind,
+                  .pass = open.pass,
+                  .is_probe = open.is_probe};
   const std::string path = paths::join(open.folder, open.name);
   if (open.is_target) adopt_target(path);
   links_.resize(graph_.size());
@@ -281,6 +285,7 @@ LoadResult ElfLoader::handle(const Open& open) {
   const ModuleId id = open.folder.empty()
                           ? resolve(want, load)
                           : load_path(path, open.is_target ? Source::target : Source::exact_path, want, load);
+  if (id == no_module) return {};
   if (graph_[id].presence == Presence::mapped && (open.global || !load.mapped.empty())) {
     Scope scope = link({id}, load);
     if (open.global && (!load.failed || open.on_failure == OnFailure::carry_on))

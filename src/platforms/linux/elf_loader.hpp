@@ -75,6 +75,7 @@ class ElfLoader : public Loader {
   ModuleId interpreter_ = no_module;
 
  private:
+  std::vector<ModuleId> scope_of_handle(ModuleId library) const final { return closure_of({library}); }
   void on_mapped(ModuleId id, const Want& want) final;
   Privilege privilege_of(const Entry& program) const;
   ModuleId load_loader(const std::string& name, Load& load);

@@ -111,7 +111,7 @@ std::string LinuxPlatform::quote(std::string_view word) const {
 }
 
 std::string LinuxPlatform::set_variable_command(std::string_view name, std::string_view value) const {
-  return text::format("export {}={}", name, quote(value));
+  return value.empty() ? text::format("unset {}", name) : text::format("export {}={}", name, quote(value));
 }
 
 std::string LinuxPlatform::make_readable_command(const SimulatedPath& file) const {

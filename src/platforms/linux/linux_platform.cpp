@@ -22,7 +22,9 @@ const LinuxPlatform& LinuxPlatform::instance() {
        .list_separator = ':',
        .loader_variables = "LD_LIBRARY_PATH LD_PRELOAD LD_BIND_NOW GLIBC_TUNABLES",
        .library_folders =
-           "/lib /lib/* /lib# /lib#/* /libx32* /usr/lib* /usr/local/lib* /usr/local/cuda* /opt/cuda*"});
+           "/lib /lib/* /lib# /lib#/* /libx32* /usr/lib* /usr/local/lib* /usr/local/cuda* /opt/cuda*",
+       .preload_variable = "LD_PRELOAD",
+       .program_folders = "/usr/local/bin /usr/local/sbin /usr/bin /usr/sbin /bin /sbin /usr/libexec"});
   return platform;
 }
 

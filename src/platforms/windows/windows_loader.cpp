@@ -128,7 +128,7 @@ void WindowsLoader::load_imports(Call& call) {
     // Its one import only serves old systems.
     if (pe.managed == ManagedCode::any_cpu || pe.managed == ManagedCode::prefers_32_bits) continue;
     for (const PeImport& import : pe.imports)
-      if (!import.delayed) bind(id, resolve(id, import.dll, NeedKind::import, call), import, call);
+      if (!import.delayed) bind(id, resolve({id, import.dll, NeedKind::import}, call), import, call);
   }
 }
 
@@ -143,7 +143,7 @@ void WindowsLoader::load_delayed() {
       const Pass pass{std::max(module.pass.phase, Phase::delay),
                       std::min(module.pass.importance, Importance::expected)};
       Call call = begin_call(pass, SearchMode::standard, {});
-      const ModuleId provider = resolve(id, import.dll, NeedKind::delay, call);
+      const ModuleId provider = resolve({id, import.dll, NeedKind::delay}, call);
       // GetProcAddress comes after LoadLibrary, so its failure unloads nothing.
       const bool failed_to_load = call.failed;
       bind(id, provider, import, call);
@@ -186,20 +186,24 @@ LoadResult WindowsLoader::handle(const Open& open) {
   const std::string path = paths::join(open.folder, open.name);
   if (open.is_target) adopt_target(path);
   table_.resize(graph_.size());
+  const Want want{.importer = open.opener,
+                  .name = open.name,
+                  .kind = open.kind,
+                  .pass = open.pass,
+                  .is_probe = open.is_probe};
   LoadResult result;
   if (open.folder.empty()) {
     Call call = begin_call(open.pass, open.search, {});
-    result.module = resolve(open.opener, open.name, open.kind, call);
+    result.module = resolve(want, call);
     load_imports(call);
     end(call, open.on_failure);
     result.succeeded = !call.failed;
   } else {
-    result = load_file(path, open.is_target ? Source::target : Source::exact_path,
-                       {.importer = open.opener, .kind = open.kind, .pass = open.pass}, open.search,
+    result = load_file(path, open.is_target ? Source::target : Source::exact_path, want, open.search,
                        open.on_failure);
   }
   load_delayed();
-  return result;
+  return result.module == no_module ? LoadResult() : result;
 }
 
 std::vector<Place> WindowsLoader::places(ModuleId importer, Phase phase) const {

@@ -55,7 +55,7 @@ class WindowsLoader final : public Loader {
   void on_mapped(ModuleId id, const Want& want) override;
 
   // windows_search.cpp: from a name to a module
-  ModuleId resolve(ModuleId importer, const std::string& imported, NeedKind kind, Call& call);
+  ModuleId resolve(Want want, Call& call);
   void search(std::string file, const std::vector<Place>& order, Lookup& lookup);
   bool try_api_set(std::string& file, Lookup& lookup);
   bool try_assemblies(const std::string& file, Lookup& lookup);

@@ -31,7 +31,8 @@ const WindowsPlatform& WindowsPlatform::instance() {
                                          .path_variable = "PATH",
                                          .list_separator = ';',
                                          .loader_variables = "PATH",
-                                         .library_folders = "?:/windows ?:/windows/*"});
+                                         .library_folders = "?:/windows ?:/windows/*",
+                                         .program_ending = ".exe"});
   return platform;
 }
 

@@ -7,10 +7,13 @@
 
 namespace depscan {
 
-ModuleId WindowsLoader::resolve(ModuleId importer, const std::string& imported, NeedKind kind, Call& call) {
-  const std::string file = dll_file_name(imported);
+ModuleId WindowsLoader::resolve(Want want, Call& call) {
+  const std::string file = dll_file_name(want.name);
   const std::string key = text::lower(file);
-  Lookup lookup{{importer, imported, kind, call.pass}};
+  const ModuleId importer = want.importer;
+  const NeedKind kind = want.kind;
+  want.pass = call.pass;
+  Lookup lookup{std::move(want)};
   if (kind == NeedKind::delay && text::matches_any_pattern(host().own_names, key)) {
     lookup.known = graph_.program;
   } else {

@@ -3,16 +3,13 @@
 #include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "diagnose/releases.hpp"
 #include "diagnose/rules/rules.hpp"
+#include "knowledge/hashed_names.hpp"
 #include "knowledge/runtimes.hpp"
 
 namespace depscan::rules {
 namespace {
-
-// Code from toolset 14.41 runs on runtime 14.40, but not on 14.38.
-Version toolset_series(const Version& version) {
-  return {version[0], version[1] / 10};
-}
 
 // The importer of this module that the newest toolset linked, or null.
 const LoadedModule* newest_user(const LoadGraph& graph, ModuleId id) {
@@ -110,7 +107,7 @@ std::vector<Case> old_runtime(const Inquiry& inquiry) {
   std::vector<Case> cases;
   for (ModuleId id = 0; id < graph.size(); ++id) {
     if (id == graph.target) continue;
-    const std::string name = text::lower(graph[id].name);
+    const std::string name = knowledge::original_name(graph[id].name);
     if (name == "msvcp140.dll" && graph[id].image) check_cpp_runtime(inquiry, id, cases);
     if (text::matches_any_pattern(knowledge::outdated_in_system32, name))
       check_system32_copy(inquiry, id, cases);

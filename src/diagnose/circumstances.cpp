@@ -1,0 +1,99 @@
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "diagnose/installed_packages.hpp"
+#include "diagnose/steps.hpp"
+
+namespace depscan {
+namespace {
+
+// Whether the module is one of the fault's, or led to one: a library at fault may have come in before its
+// importer asked for it.
+bool is_behind(const LoadGraph& graph, ModuleId suspect, const Fault& fault) {
+  for (ModuleId id : {fault.importer, fault.module, fault.rival})
+    for (; id != no_module; id = id == graph.main_module() ? no_module : graph[id].parent)
+      if (id == suspect) return true;
+  return false;
+}
+
+void add_role(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const ModuleId id = inquiry.part_of(group.first());
+  if (id == no_module) return;
+  const Part& part = inquiry.notes.parts.at(id);
+  if (!part.absence.empty() && draft.message.starts_with(part.absence)) {
+    draft.loader_error = part.symptom;
+    return;
+  }
+  draft.message += text::format("; {} is {}", paths::file_name(inquiry.graph[id].name), part.role);
+  if (!part.symptom.empty() && group.cases.front().met_by_loader && group.first().need != NeedKind::delay)
+    draft.loader_error = text::format("{} ({})", part.symptom, draft.loader_error);
+}
+
+void blame_preload(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const LoadGraph& graph = inquiry.graph;
+  const std::string variable(inquiry.platform.conventions.preload_variable);
+  const std::string value = variable.empty() ? "" : inquiry.system.variable(variable);
+  const std::vector<std::string_view> entries = text::words(value, " :");
+  const Need* preload = first_where(graph[graph.main_module()].needs, [&](const Need& need) {
+    return need.kind == NeedKind::preload && contains(entries, need.name) &&
+           is_behind(graph, need.module, group.first());
+  });
+  if (!preload) return;
+  std::vector<std::string> others(entries.begin(), entries.end());
+  std::erase(others, preload->name);
+  const std::string after = text::join(others, ":");
+  draft.message += text::format("; {} names {}", variable, preload->name);
+  draft.remedies.insert(
+      draft.remedies.begin(),
+      {others.empty() ? "unset " + variable : text::format("take {} out of {}", preload->name, variable),
+       inquiry.platform.set_variable_command(variable, after),
+       Change{Change::Kind::variable, after, variable}});
+}
+
+void name_owners(const Inquiry& inquiry, Draft& draft) {
+  for (Evidence& evidence : draft.evidence) {
+    const std::vector<const InstalledPackage*> owners = inquiry.system.image_at(evidence.path)
+                                                            ? owners_of(inquiry.system, evidence.path)
+                                                            : std::vector<const InstalledPackage*>();
+    if (!owners.empty())
+      evidence.note += text::format("{}from {}", evidence.note.empty() ? "" : ", ", owners.front()->text());
+  }
+}
+
+void name_wanting_package(const Inquiry& inquiry, const Fault& fault, Draft& draft) {
+  const std::string& importer = inquiry.graph[fault.importer].path;
+  const std::vector<const InstalledPackage*> owners = owners_of(inquiry.system, importer);
+  if (owners.empty()) return;
+  const InstalledPackage& owner = *owners.front();
+  draft.evidence.push_back({importer, "the importer, from " + owner.text()});
+  const std::string unmet =
+      fault.code == Code::missing_library ? unmet_dependency_for(owner, fault.name) : "";
+  if (unmet.empty()) return;
+  draft.message += text::format("; {} depends on {}, which is not installed", owner.text(), unmet);
+  draft.remedies.insert(draft.remedies.begin(), install_remedy(inquiry.system, owner, unmet));
+}
+
+// Advice to update a file is of more use as the command that does.
+void offer_update(const Inquiry& inquiry, const Fault& fault, Draft& draft) {
+  if (fault.module == no_module || (draft.cause != Cause::too_old && draft.cause != Cause::shadowed)) return;
+  const std::vector<const InstalledPackage*> owners =
+      owners_of(inquiry.system, inquiry.graph[fault.module].path);
+  if (!owners.empty() && owners.front()->manager != Manager::dpkg)
+    draft.remedies.push_back(update_remedy(inquiry.system, *owners.front()));
+}
+
+}  // namespace
+
+void add_circumstances(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const Fault& fault = group.first();
+  add_role(inquiry, group, draft);
+  blame_preload(inquiry, group, draft);
+  // These name their packages themselves, or come from none.
+  if (draft.cause == Cause::damaged_package || draft.cause == Cause::driver) return;
+  name_owners(inquiry, draft);
+  if (fault.importer != fault.module) name_wanting_package(inquiry, fault, draft);
+  offer_update(inquiry, fault, draft);
+}
+
+}  // namespace depscan

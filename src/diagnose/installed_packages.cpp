@@ -1,0 +1,230 @@
+#include "diagnose/installed_packages.hpp"
+
+#include <deque>
+#include <unordered_set>
+
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "diagnose/library_name.hpp"
+#include "knowledge/hashed_names.hpp"
+#include "records/records.hpp"
+#include "runtimes/environments.hpp"
+
+namespace depscan {
+namespace {
+
+constexpr std::uint64_t largest_record = 64 << 20;
+
+// Names compare without their punctuation, as pip's do.
+std::string letters_of(std::string_view name) {
+  std::string letters = text::lower(name);
+  std::erase_if(letters, [](char c) { return !text::is_letter(c) && !text::is_digit(c); });
+  return letters;
+}
+
+class Database {
+ public:
+  // Each dependency has its alternatives.
+  void add(InstalledPackage package, std::vector<std::vector<std::string>> depends) {
+    provided_.insert(letters_of(package.name));
+    packages_.push_back(std::move(package));
+    depends_.push_back(std::move(depends));
+  }
+  void provide(std::string_view name) { provided_.insert(letters_of(name)); }
+  // For the latest package. Only what may be a binary is kept.
+  void add_file(const std::string& top, std::string_view path) {
+    const std::string_view name = paths::last_part_of(path);
+    if (text::has(name, ".so") || text::has(path, "bin/") || name.ends_with(".dll") ||
+        name.ends_with(".pyd") || name.ends_with(".exe") || name.ends_with(".node"))
+      files_[text::lower(name)].push_back(
+          {&packages_.back(),
+           paths::shorten(paths::join(top, text::trim(text::replace_all(path, "\\", "/"), "/")))});
+  }
+  void find_unmet() {
+    const auto is_met = [&](const std::string& name) {
+      return name.starts_with("__") || provided_.contains(letters_of(name));
+    };
+    for (std::size_t index = 0; index < packages_.size(); ++index)
+      for (const std::vector<std::string>& choice : depends_[index])
+        if (!choice.empty() && std::ranges::none_of(choice, is_met))
+          packages_[index].unmet.push_back(choice.front());
+  }
+
+  std::vector<RecordedFile> named(std::string_view name) const {
+    const std::vector<RecordedFile>* found = value_at(files_, text::lower(name));
+    return found ? *found : std::vector<RecordedFile>();
+  }
+
+ private:
+  std::deque<InstalledPackage> packages_;
+  std::vector<std::vector<std::vector<std::string>>> depends_;
+  std::unordered_set<std::string> provided_;
+  std::unordered_map<std::string, std::vector<RecordedFile>> files_;
+};
+
+std::vector<std::vector<std::string>> without_alternatives(const std::vector<std::string>& names) {
+  std::vector<std::vector<std::string>> choices;
+  choices.reserve(names.size());
+  for (const std::string& name : names) choices.push_back({name});
+  return choices;
+}
+
+std::string record_at(const FileSystem& files, const std::string& path) {
+  return files.read_text(path, largest_record).value_or("");
+}
+
+// NAME-VERSION.dist-info
+void read_site(const FileSystem& files, const std::string& site, Database& database) {
+  for (const std::string& folder : files.expand(site, "*-*.dist-info")) {
+    const std::string_view stem = paths::file_name(std::string_view(folder).substr(0, folder.rfind('.')));
+    const std::size_t dash = stem.rfind('-');
+    if (dash == std::string_view::npos) continue;
+    database.add(
+        {Manager::pip, text::replace_all(stem.substr(0, dash), "_", "-"), std::string(stem.substr(dash + 1)),
+         site},
+        without_alternatives(read_wheel_requirements(record_at(files, paths::join(folder, "METADATA")))));
+    for (const std::string& path : read_wheel_record(record_at(files, paths::join(folder, "RECORD"))))
+      database.add_file(site, path);
+  }
+}
+
+// NAME-VERSION-BUILD.json
+void read_conda(const FileSystem& files, const std::string& prefix, Database& database) {
+  for (const std::string& path : files.expand(prefix, "conda-meta/*-*.json")) {
+    const std::string_view stem = paths::file_name(std::string_view(path).substr(0, path.rfind('-')));
+    const std::size_t dash = std::min(stem.rfind('-'), stem.size());
+    const PackageRecord record = read_conda_record(record_at(files, path));
+    database.add({Manager::conda, std::string(stem.substr(0, dash)),
+                  std::string(text::trim(stem.substr(dash), "-")), prefix},
+                 without_alternatives(record.depends));
+    for (const std::string& file : record.files) database.add_file(prefix, file);
+  }
+}
+
+void read_dpkg(const FileSystem& files, const std::string& root, Database& database) {
+  const std::string info = paths::join(root, "var/lib/dpkg/info");
+  std::unordered_multimap<std::string, std::string> lists;
+  for (const FolderItem& item : files.list(info))
+    if (item.name.ends_with(".list"))
+      lists.emplace(item.name.substr(0, std::min(item.name.find(':'), item.name.rfind('.'))), item.name);
+  for (DebianPackage& package :
+       read_dpkg_status(record_at(files, paths::join(root, "var/lib/dpkg/status")))) {
+    database.add({Manager::dpkg, package.name, package.version, root}, std::move(package.depends));
+    for (const std::string& name : package.provides) database.provide(name);
+    for (auto list = lists.extract(package.name); list; list = lists.extract(package.name)) {
+      const std::string content = record_at(files, paths::join(info, list.mapped()));
+      for (const std::string_view path : text::words(content, "\n")) database.add_file(root, path);
+    }
+  }
+}
+
+struct Databases {
+  OnceMap<std::pair<Manager, std::string>, std::unique_ptr<Database>, PairHash> by_home;
+};
+
+const Database& database_at(const System& system, Manager manager, const std::string& home) {
+  return *system.workspace->caches.get<Databases>().by_home.get({manager, home}, [&] {
+    auto database = std::make_unique<Database>();
+    std::array{read_site, read_conda, read_dpkg}.at(static_cast<std::size_t>(manager))(system.files(), home,
+                                                                                       *database);
+    database->find_unmet();
+    return database;
+  });
+}
+
+struct Commands {
+  std::string_view kind;
+  std::string_view install, reinstall, update;
+  std::string_view before_version;
+};
+
+// By Manager.
+constexpr auto commands = std::to_array<Commands>({
+    {"pip", "pip install", "pip install --force-reinstall --no-deps", "pip install --upgrade", "=="},
+    {"conda", "conda install", "conda install --force-reinstall", "conda update"},
+    {"Debian", "sudo apt-get install", "sudo apt-get install --reinstall",
+     "sudo apt-get install --only-upgrade"},
+});
+
+const Commands& commands_of(const InstalledPackage& package) {
+  return commands.at(static_cast<std::size_t>(package.manager));
+}
+
+// A name from a record must not pass for an option.
+std::string command_line(const System& system, const InstalledPackage& beside, std::string_view command,
+                         const std::string& name) {
+  if (name.starts_with('-')) return {};
+  const std::string where = beside.manager == Manager::conda
+                                ? " -p " + system.platform->quote(system.spell(beside.home).text())
+                                : "";
+  return text::format("{}{} {}", command, where, system.platform->quote(name));
+}
+
+}  // namespace
+
+std::string InstalledPackage::text() const {
+  return text::format("the {} package {} {}", commands_of(*this).kind, name, version);
+}
+
+std::vector<RecordedFile> recorded_files(const System& system, const std::string& near,
+                                         std::string_view name) {
+  std::vector<RecordedFile> found;
+  const std::string prefix = conda_prefix_of(system.files(), near);
+  if (!prefix.empty()) found = database_at(system, Manager::conda, prefix).named(name);
+  for (const std::string& site : site_folders_for(system, near))
+    append(found, database_at(system, Manager::pip, site).named(name));
+  const std::optional<std::string> root = system.locate(SimulatedPath("/"));
+  if (found.empty() && root && system.files().has_folder(*root, "var/lib/dpkg/info"))
+    found = database_at(system, Manager::dpkg, *root).named(name);
+  return found;
+}
+
+std::vector<const InstalledPackage*> owners_of(const System& system, const std::string& path) {
+  const FileSystem& files = system.files();
+  const bool may_be_dpkgs =
+      text::starts_with_any(system.spell(path).text(), {"/usr/", "/lib", "/bin/", "/sbin/", "/opt/"});
+  if (!may_be_dpkgs && !residence_of(path) && conda_prefix_of(files, path).empty()) return {};
+  std::vector<const InstalledPackage*> owners;
+  for (const RecordedFile& file : recorded_files(system, path, paths::file_name(path)))
+    if (files.find(paths::parent(file.path)).id == files.find(paths::parent(path)).id &&
+        (owners.empty() || owners.front()->manager == file.package->manager))
+      add_once(owners, file.package);
+  return owners;
+}
+
+std::string unmet_dependency_for(const InstalledPackage& package, const std::string& library) {
+  const auto core_of = [](std::string_view name) {
+    const std::string letters = letters_of(name);
+    const std::size_t start = letters.starts_with("lib") ? 3 : 0;
+    return letters.substr(start, letters.find_last_not_of("0123456789") + 1 - start);
+  };
+  const std::string wanted = core_of(parse_library_name(knowledge::original_name(library)).family);
+  for (const std::string& name : package.unmet) {
+    const std::string offered = core_of(name);
+    if (offered == wanted || (wanted.size() > 2 && text::has(offered, wanted)) ||
+        (offered.size() > 2 && wanted.starts_with(offered)))
+      return name;
+  }
+  // pip's requirements have conditions, so one of those may be unmet with good reason.
+  return package.manager != Manager::pip && package.unmet.size() == 1 ? package.unmet.front() : "";
+}
+
+Remedy install_remedy(const System& system, const InstalledPackage& beside, const std::string& name) {
+  return {"install " + name, command_line(system, beside, commands_of(beside).install, name)};
+}
+
+Remedy reinstall_remedy(const System& system, const InstalledPackage& package) {
+  const Commands& own = commands_of(package);
+  const std::string wanted = own.before_version.empty()
+                                 ? package.name
+                                 : text::format("{}{}{}", package.name, own.before_version, package.version);
+  return {"reinstall " + package.name, command_line(system, package, own.reinstall, wanted)};
+}
+
+Remedy update_remedy(const System& system, const InstalledPackage& package) {
+  return {"update " + package.name, command_line(system, package, commands_of(package).update, package.name)};
+}
+
+}  // namespace depscan

@@ -1,0 +1,249 @@
+#include "diagnose/rivals.hpp"
+
+#include <map>
+
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "diagnose/releases.hpp"
+#include "image/demangle.hpp"
+#include "knowledge/hashed_names.hpp"
+#include "knowledge/nvidia.hpp"
+#include "knowledge/runtimes.hpp"
+
+namespace depscan {
+namespace {
+
+// One file of one tenant.
+struct Use {
+  std::size_t tenant = 0;
+  ModuleId module = 0;
+};
+
+// One package's use of one copy.
+struct Claim {
+  Use library;
+  std::map<std::string, Use> importers;  // by path
+};
+
+struct Harm {
+  Code code{};
+  std::string words;  // completes "that copy"
+  std::string symptom;
+  std::optional<Use> importer;
+};
+
+class Rivals {
+ public:
+  Rivals(const System& system, const std::vector<Tenant>& tenants) : system_(system), tenants_(tenants) {
+    for (std::size_t index = 0; index < tenants.size(); ++index) add_claims(index);
+  }
+
+  std::vector<Rivalry> find() const {
+    std::vector<Rivalry> found;
+    std::vector<const Claim*> openmp;
+    for (const auto& [name, by_copy] : claims_) {
+      for (const auto& [path, by_package] : by_copy) {
+        if (text::matches_any_pattern(knowledge::exclusive_openmp_runtimes, knowledge::original_name(name)))
+          openmp.push_back(&by_package.begin()->second);
+        for (const auto& [package, second] : by_package) add_first_harm(by_copy, second, found);
+      }
+    }
+    for (const Claim* second : openmp) add_openmp_clash(openmp, *second, found);
+    return found;
+  }
+
+ private:
+  using ByCopy = std::map<std::string, std::map<std::string, Claim>>;  // by its path, and then by package
+
+  const LoadedFile& file_of(Use use) const { return tenants_[use.tenant].files[use.module]; }
+  const Module& module_of(Use use) const { return tenants_[use.tenant].report->modules[use.module]; }
+  const Residence& residence_of(const Claim& claim) const { return tenants_[claim.library.tenant].residence; }
+
+  void add_claims(std::size_t index) {
+    const Tenant& tenant = tenants_[index];
+    for (ModuleId importer = 0; importer < tenant.files.size(); ++importer) {
+      for (const Need& need : tenant.report->modules[importer].needs) {
+        const Use library{index, need.module};
+        if (need.module == 0 || !file_of(library).image) continue;
+        const std::string& path =
+            first_paths_.try_emplace(file_of(library).image, file_of(library).path).first->second;
+        Claim& claim = claims_[system_.platform->fold(module_of(library).name)][path]
+                           .try_emplace(tenant.residence.folder, Claim{library})
+                           .first->second;
+        if (need.kind == NeedKind::import && tenant.files[importer].image)
+          claim.importers.try_emplace(tenant.files[importer].path, Use{index, importer});
+      }
+    }
+  }
+
+  std::optional<Harm> lacking_symbols(const Image& winner, const Claim& second) const {
+    const Image& own = *file_of(second.library).image;
+    for (const auto& [path, importer] : second.importers) {
+      std::vector<std::string> names;
+      for (const ImportedSymbol& symbol :
+           imports_from(*file_of(importer).image, module_of(second.library).name))
+        if (satisfies_import(own, symbol.name, symbol.version) &&
+            !satisfies_import(winner, symbol.name, symbol.version))
+          names.push_back(demangle(symbol.name));
+      if (!names.empty())
+        return Harm{Code::conflict,
+                    text::format("lacks {}, which {} needs", text::list(names), module_of(importer).name),
+                    "undefined symbol, or error 127: The specified procedure could not be found", importer};
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Harm> old_cpp_runtime(const Image& winner, const Claim& second) const {
+    const Version offered = file_version(winner);
+    for (const auto& [path, importer] : second.importers) {
+      const Version& linker = file_of(importer).image->pe().linker;
+      if (offered[0] == 14 &&
+          toolset_series(offered) <
+              std::min(toolset_series(linker), toolset_series(file_version(*file_of(second.library).image))))
+        return Harm{Code::old_runtime,
+                    text::format("is {}, but {} was built with Visual C++ {}", offered.first(2).text(),
+                                 module_of(importer).name, linker.text()),
+                    "a crash, often at the first std::mutex lock, or error 1114", importer};
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Harm> old_cudnn(const LoadedFile& winner, const LoadedFile& own) const {
+    const Version offered = cudnn_release_of(system_, winner.path, *winner.image);
+    const Version wanted = cudnn_release_of(system_, own.path, *own.image);
+    if (offered.empty() || offered >= wanted) return std::nullopt;
+    return Harm{Code::old_runtime, text::format("is cuDNN {}, in place of {}", offered.text(), wanted.text()),
+                "cuDNN version incompatibility"};
+  }
+
+  bool is_opened_by_path(const Claim& claim) const {
+    return module_of(claim.library).found_by == Source::exact_path;
+  }
+
+  // What the second package suffers when the first one's copy is in the process already.
+  std::optional<Harm> harm_of(const Claim& first, const Claim& second) const {
+    const LoadedFile& winner = file_of(first.library);
+    if (winner.image == file_of(second.library).image ||
+        winner.image->architecture != file_of(second.library).image->architecture ||
+        residence_of(first).folder == residence_of(second).folder)
+      return std::nullopt;
+    const std::string name = knowledge::original_name(module_of(second.library).name);
+    std::optional<Harm> harm;
+    if (name == "msvcp140.dll" && winner.image->format() == Format::pe)
+      harm = old_cpp_runtime(*winner.image, second);
+    if (text::matches_any_pattern(knowledge::cudnn_fronts, name))
+      harm = old_cudnn(winner, file_of(second.library));
+    return harm ? harm : lacking_symbols(*winner.image, second);
+  }
+
+  void add_first_harm(const ByCopy& by_copy, const Claim& second, std::vector<Rivalry>& found) const {
+    for (const auto& [path, by_package] : by_copy) {
+      const auto other = std::ranges::find_if(
+          by_package, [&](const auto& entry) { return entry.first != residence_of(second).folder; });
+      const std::optional<Harm> harm =
+          other == by_package.end() ? std::nullopt : harm_of(other->second, second);
+      if (!harm) continue;
+      const Claim& first = other->second;
+      const auto [earlier, later] = names_of(first, second);
+      Rivalry rivalry = rivalry_of(first, second, *harm, !harm_of(second, first));
+      rivalry.finding.message =
+          text::format("if {} is loaded before {}, its {} serves both, and that copy {}", earlier, later,
+                       module_of(second.library).name, harm->words);
+      found.push_back(std::move(rivalry));
+      return;
+    }
+  }
+
+  // Two of Intel's or LLVM's stop the process, and two copies of one name meet only if one is opened by path.
+  void add_openmp_clash(const std::vector<const Claim*>& claims, const Claim& second,
+                        std::vector<Rivalry>& found) const {
+    const auto fronts_for = [&](const Claim& front, const Claim& real) {
+      return contains(needed_names(*file_of(front.library).image), module_of(real.library).name);
+    };
+    for (const Claim* first : claims) {
+      const bool same_name =
+          system_.platform->same_name(module_of(first->library).name, module_of(second.library).name);
+      if (residence_of(*first).folder == residence_of(second).folder ||
+          file_of(first->library).image == file_of(second.library).image || fronts_for(*first, second) ||
+          fronts_for(second, *first) || (same_name && !is_opened_by_path(second)))
+        continue;
+      const bool order_helps = same_name && !is_opened_by_path(*first);
+      // Where no order helps, the pair is reported once.
+      if (!order_helps && residence_of(*first).folder > residence_of(second).folder) continue;
+      const auto [earlier, later] = names_of(*first, second);
+      Rivalry rivalry = rivalry_of(
+          *first, second,
+          {Code::conflict, "", "OMP: Error #15: Initializing libiomp5, but found it already initialized"},
+          order_helps);
+      rivalry.finding.message =
+          text::format("{}, the process has two OpenMP runtimes, {} and {}",
+                       order_helps ? text::format("if {} is loaded before {}", earlier, later)
+                                   : text::format("with both {} and {}", earlier, later),
+                       module_of(first->library).name, module_of(second.library).name);
+      found.push_back(std::move(rivalry));
+      return;
+    }
+  }
+
+  // Two versions of one npm package are told apart by their folders.
+  std::pair<std::string, std::string> names_of(const Claim& first, const Claim& second) const {
+    const Residence& left = residence_of(first);
+    const Residence& right = residence_of(second);
+    if (left.package != right.package) return {left.package, right.package};
+    return {std::string(paths::below(left.folder, left.environment)),
+            std::string(paths::below(right.folder, right.environment))};
+  }
+
+  Rivalry rivalry_of(const Claim& first, const Claim& second, const Harm& harm, bool order_helps) const {
+    const auto [earlier, later] = names_of(first, second);
+    const std::size_t tenant = harm.importer ? harm.importer->tenant : second.library.tenant;
+    const std::span<const LoadedFile> files = tenants_[tenant].files;
+    const auto library = static_cast<ModuleId>(
+        std::ranges::find(files, file_of(second.library).image, &LoadedFile::image) - files.begin());
+    const std::string& name = module_of(second.library).name;
+    Finding finding{.code = harm.code,
+                    .cause = Cause::shadowed,
+                    .severity = Severity::warning,
+                    .names = {name},
+                    .chain = {module_of({tenant, 0}).name, name},
+                    .modules = {library},
+                    .loader_error = harm.symptom,
+                    .evidence = {{module_of(first.library).path, "for " + earlier},
+                                 {module_of(second.library).path, "for " + later}}};
+    if (order_helps)
+      finding.fixes.push_back({text::format(
+          "{} {} before {}", residence_of(second).kind == Residence::Kind::python ? "import" : "require",
+          later, earlier)});
+    finding.fixes.push_back(
+        {text::format("{}use versions of {} and {} that share one {}, or a process for each",
+                      order_helps ? "" : "no order works: ", earlier, later, name)});
+    return {tenant, std::move(finding)};
+  }
+
+  const System& system_;
+  const std::vector<Tenant>& tenants_;
+  std::unordered_map<const Image*, std::string> first_paths_;
+  std::map<std::string, ByCopy> claims_;  // by the library's name
+};
+
+}  // namespace
+
+std::vector<LoadedFile> loaded_files(const LoadGraph& graph) {
+  std::vector<LoadedFile> files;
+  for (const ModuleId id : graph.target_first()) {
+    const LoadedModule& module = graph[id];
+    const bool is_brought = module.presence == Presence::mapped && !module.pass.starts_process &&
+                            module.pass.importance >= Importance::expected;
+    files.push_back(
+        {is_brought || id == graph.target ? module.path : "", is_brought ? module.image : nullptr});
+  }
+  return files;
+}
+
+std::vector<Rivalry> find_rivalries(const System& system, const std::vector<Tenant>& tenants) {
+  return Rivals(system, tenants).find();
+}
+
+}  // namespace depscan

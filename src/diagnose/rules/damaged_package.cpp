@@ -1,0 +1,142 @@
+// What a package manager has on record differs from what is on disk.
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "diagnose/installed_packages.hpp"
+#include "diagnose/rules/rules.hpp"
+#include "runtimes/environments.hpp"
+
+namespace depscan::rules {
+namespace {
+
+// A file of this name that a package put where the importer has looked, and that is gone.
+std::optional<RecordedFile> removed_file(const Inquiry& inquiry, ModuleId importer, ModuleId module) {
+  const FileSystem& files = inquiry.system.files();
+  const Need* need =
+      first_where(inquiry.graph[importer].needs, [&](const Need& each) { return each.module == module; });
+  if (!need) return std::nullopt;
+  for (RecordedFile& file :
+       recorded_files(inquiry.system, inquiry.graph[importer].path, paths::file_name(need->name))) {
+    const std::string folder = files.real_path(paths::parent(file.path));
+    const auto looked_there = [&](const Attempt& attempt) {
+      return inquiry.platform.same_name(files.real_path(paths::parent(attempt.place)), folder);
+    };
+    if (!files.find(file.path).is_file() && std::ranges::any_of(need->attempts, looked_there))
+      return std::move(file);
+  }
+  return std::nullopt;
+}
+
+void describe_removed(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const RecordedFile file = *removed_file(inquiry, group.first().importer, group.first().module);
+  draft.message = text::format("{}, which {} installed in {}, and which {} gone",
+                               who_needs_what(inquiry, group.faults), file.package->text(),
+                               inquiry.spelt(paths::parent(file.path)), text::is_or_are(draft.names.size()));
+  draft.remedies.push_back(reinstall_remedy(inquiry.system, *file.package));
+}
+
+// The library at fault, or else one that the importer links to, if several packages claim its file.
+ModuleId contested_library(const Inquiry& inquiry, const Fault& fault) {
+  for (const Need& need : inquiry.graph[fault.importer].needs) {
+    const LoadedModule& library = inquiry.graph[need.module];
+    if ((fault.module == no_module || fault.module == need.module) && library.image && !library.system &&
+        owners_of(inquiry.system, library.path).size() > 1)
+      return need.module;
+  }
+  return no_module;
+}
+
+void describe_overwritten(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const ModuleId id = contested_library(inquiry, group.first());
+  std::vector<const InstalledPackage*> owners = owners_of(inquiry.system, inquiry.graph[id].path);
+  // The file lacks something, so the newest is the one that lost.
+  std::ranges::stable_sort(owners, std::greater(),
+                           [](const InstalledPackage* owner) { return Version::find_in(owner->version); });
+  std::vector<std::string> claims;
+  std::vector<std::string> others;
+  for (const InstalledPackage* owner : owners) {
+    claims.push_back(text::format("{} {}", owner->name, owner->version));
+    if (owner != owners.front()) others.push_back(owner->name);
+  }
+  draft.message =
+      text::format("{}, which {} lacks: {} each installed that file, and one overwrote the other's",
+                   who_needs_what(inquiry, group.faults), inquiry.graph[id].name, text::list(claims));
+  draft.evidence.push_back(evidence_of(inquiry, id));
+  Remedy remedy = reinstall_remedy(inquiry.system, *owners.front());
+  remedy.text = text::format("remove {}, and then {}", text::list(others), remedy.text);
+  if (owners.front()->manager == Manager::pip && !remedy.command.empty()) {
+    for (std::string& name : others) name = inquiry.platform.quote(name);
+    remedy.command = text::format("pip uninstall -y -- {}; {}", text::join(others, " "), remedy.command);
+  }
+  draft.remedies.push_back(std::move(remedy));
+}
+
+std::optional<Case> fallback_case(const Inquiry& inquiry, ModuleId id) {
+  const LoadedModule& library = inquiry.graph[id];
+  const LoadedModule& importer = inquiry.graph[library.parent];
+  const std::vector<const InstalledPackage*> owners = owners_of(inquiry.system, importer.path);
+  const std::optional<RecordedFile> removed = removed_file(inquiry, library.parent, id);
+  // A wheel in a conda environment is made to use the system's libraries.
+  if (!removed && (owners.empty() || owners.front()->manager != Manager::conda)) return std::nullopt;
+  const std::string unmet = removed ? "" : unmet_dependency_for(*owners.front(), library.name);
+  const auto words = [=, &library, &importer](const Inquiry& asked, const Group& /*group*/, Draft& draft) {
+    draft.message = text::format("{} takes {} from the system, because its conda environment has none",
+                                 importer.name, library.name);
+    draft.evidence.push_back(evidence_of(asked, id));
+    if (removed) {
+      draft.message += text::format(": {} installed one, which is gone", removed->package->text());
+      draft.remedies.push_back(reinstall_remedy(asked.system, *removed->package));
+    } else if (!unmet.empty()) {
+      draft.message +=
+          text::format(": {} depends on {}, which is not installed", owners.front()->text(), unmet);
+      draft.remedies.push_back(install_remedy(asked.system, *owners.front(), unmet));
+    } else {
+      draft.remedies.push_back(
+          {text::format("if it is to run elsewhere, install the conda package that has {}", library.name)});
+    }
+  };
+  const bool is_damaged = removed || !unmet.empty();
+  return Case{fault_of(inquiry.graph, Code::not_portable, id),
+              {.cause = is_damaged ? Cause::damaged_package : Cause::not_bundled,
+               .words = words,
+               .outlook = is_damaged ? Outlook::may_fail : Outlook::harmless}};
+}
+
+}  // namespace
+
+std::optional<Explanation> removed_from_package(const Inquiry& inquiry, const Fault& fault) {
+  const bool is_gone = fault.code == Code::missing_library ||
+                       (fault.defect && fault.defect->kind == DefectKind::dangling_link);
+  if (!is_gone || is_absent_option(fault) ||
+      inquiry.platform.origin_of(fault.name) == Platform::Origin::driver)
+    return std::nullopt;
+  const std::optional<RecordedFile> file = removed_file(inquiry, fault.importer, fault.module);
+  if (!file) return std::nullopt;
+  return Explanation{Cause::damaged_package, describe_removed, GroupKey{.product = file->package->name}};
+}
+
+std::optional<Explanation> overwritten_file(const Inquiry& inquiry, const Fault& fault) {
+  const ModuleId id = fault.code == Code::missing_symbol || fault.code == Code::missing_version
+                          ? contested_library(inquiry, fault)
+                          : no_module;
+  if (id == no_module) return std::nullopt;
+  return Explanation{Cause::damaged_package, describe_overwritten, GroupKey{.module = id}};
+}
+
+std::vector<Case> conda_fallback(const Inquiry& inquiry) {
+  const LoadGraph& graph = inquiry.graph;
+  const std::string prefix = conda_prefix_of(inquiry.system.files(), inquiry.scenario.target);
+  std::vector<Case> cases;
+  for (ModuleId id = 0; id < graph.size() && !prefix.empty(); ++id) {
+    const LoadedModule& library = graph[id];
+    if (!library.system || !library.image || library.phase != Phase::load || library.parent == no_module ||
+        library.found_by == Source::interpreter || !paths::is_within(graph[library.parent].path, prefix) ||
+        inquiry.platform.origin_of(library.name) != Platform::Origin::application)
+      continue;
+    if (std::optional<Case> found = fallback_case(inquiry, id)) cases.push_back(std::move(*found));
+  }
+  return cases;
+}
+
+}  // namespace depscan::rules

@@ -1,0 +1,51 @@
+// A distribution ships libraries that do not load alone, for programs that load another one first: Wine's, or
+// libunwind's for each processor. Met in a folder, such a file is as its packager meant it.
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "diagnose/installed_packages.hpp"
+#include "diagnose/rules/rules.hpp"
+
+namespace depscan::rules {
+namespace {
+
+void describe_as_distributed(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  draft.message = text::format("{}, which another library of {} supplies if a program loads that first",
+                               who_needs_what(inquiry, group.faults),
+                               owners_of(inquiry.system, inquiry.scenario.target).front()->text());
+}
+
+// The copies of the library at fault, or the files beside the target that have one of the symbols.
+std::vector<std::string> possible_suppliers(const Inquiry& inquiry, const Fault& fault) {
+  std::vector<std::string> found;
+  if (fault.code == Code::missing_library) {
+    for (const Copy& copy : inquiry.copies_of(fault)) found.push_back(copy.path);
+    return found;
+  }
+  const std::string_view name = paths::file_name(inquiry.scenario.target);
+  for (std::string& path :
+       inquiry.system.files().expand(paths::parent(inquiry.scenario.target),
+                                     text::format("{}*", name.substr(0, name.find_first_of("-_.")))))
+    if (const Image* image = inquiry.system.image_at(path);
+        image && exports_name(*image, fault.symbols.front().name))
+      found.push_back(std::move(path));
+  return found;
+}
+
+}  // namespace
+
+std::optional<Explanation> as_distributed(const Inquiry& inquiry, const Fault& fault) {
+  const bool is_unnamed_symbol = fault.code == Code::missing_symbol && fault.module == no_module;
+  if (inquiry.scenario.package->kind != PackageKind::folder || is_program(*inquiry.scenario.image) ||
+      fault.pass.phase != Phase::load || (fault.code != Code::missing_library && !is_unnamed_symbol))
+    return std::nullopt;
+  const std::vector<const InstalledPackage*> owners = owners_of(inquiry.system, inquiry.scenario.target);
+  if (owners.empty() || owners.front()->manager != Manager::dpkg ||
+      std::ranges::none_of(possible_suppliers(inquiry, fault), [&](const std::string& path) {
+        return contains(owners_of(inquiry.system, path), owners.front());
+      }))
+    return std::nullopt;
+  return Explanation{Cause::not_searched, describe_as_distributed, GroupKey(), Outlook::harmless};
+}
+
+}  // namespace depscan::rules

@@ -1,0 +1,50 @@
+// An older cuDNN of the same name wins over the one that pip installed. Frameworks check for that, and stop.
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "diagnose/releases.hpp"
+#include "diagnose/rules/rules.hpp"
+#include "knowledge/nvidia.hpp"
+#include "runtimes/environments.hpp"
+
+namespace depscan::rules {
+namespace {
+
+void describe_older_cudnn(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const LoadedModule& winner = inquiry.graph[group.first().module];
+  const Copy& newer = group.copies().front();
+  draft.message = text::format("cuDNN {} in {} wins over the cuDNN {} that pip installed",
+                               cudnn_release_of(inquiry.system, winner.path, *winner.image).text(),
+                               inquiry.spelt(paths::parent(winner.path)),
+                               cudnn_release_of(inquiry.system, newer.path, *newer.image).text());
+  draft.loader_error = "cuDNN version incompatibility, or an undefined symbol in one of cuDNN's parts";
+  draft.evidence = {evidence_of(inquiry, group.first().module), evidence_of(inquiry, newer, "loses")};
+  offer_dropping(inquiry, paths::parent(winner.path), draft);
+  offer_copy(inquiry, newer, draft);
+}
+
+}  // namespace
+
+std::vector<Case> older_cudnn(const Inquiry& inquiry) {
+  const std::optional<Residence> residence = residence_of(inquiry.scenario.target);
+  for (ModuleId id = 0; id < inquiry.graph.size() && residence; ++id) {
+    const LoadedModule& winner = inquiry.graph[id];
+    if (!winner.image || id == inquiry.graph.target ||
+        !text::matches_any_pattern(knowledge::cudnn_fronts, text::lower(winner.name)))
+      continue;
+    const Version loaded = cudnn_release_of(inquiry.system, winner.path, *winner.image);
+    for (Copy& copy : inquiry.surroundings.copies(winner.name, winner.parent, winner.phase)) {
+      if (loaded.empty() || !text::has(copy.path, "/nvidia/") || !residence_of(copy.path) ||
+          cudnn_release_of(inquiry.system, copy.path, *copy.image) <= loaded)
+        continue;
+      return {{fault_of(inquiry.graph, Code::old_runtime, id),
+               {.cause = Cause::shadowed,
+                .words = describe_older_cudnn,
+                .outlook = Outlook::may_fail,
+                .copies = {std::move(copy)}}}};
+    }
+  }
+  return {};
+}
+
+}  // namespace depscan::rules

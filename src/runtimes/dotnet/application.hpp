@@ -1,0 +1,33 @@
+// A .NET application, as its host resolves it before any managed code runs.
+#pragma once
+
+#include "knowledge/dotnet.hpp"
+#include "runtimes/runtimes.hpp"
+
+namespace depscan::runtimes {
+
+// A file that a deps.json lists, whether or not it is there.
+struct ListedFile {
+  std::string path;
+  std::string list;
+  bool of_framework = false;
+};
+
+struct DotnetApplication {
+  const knowledge::DotnetOnSystem* on_system = nullptr;
+  std::string entry;  // the assembly that it starts from
+  std::vector<std::string> rids;
+  // Both by file name, in lower case.
+  std::map<std::string, ListedFile> assemblies;
+  std::map<std::string, ListedFile> native_files;
+  std::vector<std::string> folders;  // for what no list has; the application's first
+  bool is_run = false;               // rather than a library that is judged alone
+};
+
+// The part for a listed file.
+Part listed_part(const Events& events, const ListedFile& file);
+
+// pinvoke.cpp: follows the references from the entry assembly, and yields what each assembly calls.
+void follow_assemblies(const DotnetApplication& application, Events& events);
+
+}  // namespace depscan::runtimes

@@ -1,0 +1,341 @@
+// The .NET host: an application's program, or dotnet, opens hostfxr, which picks the frameworks and opens
+// hostpolicy, which opens the runtime. .NET Framework is a part of Windows, and has none of these.
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "image/contents.hpp"
+#include "records/records.hpp"
+#include "runtimes/dotnet/application.hpp"
+#include "runtimes/program_search.hpp"
+
+namespace depscan::runtimes {
+namespace {
+
+constexpr std::uint64_t largest_json = 32 << 20;
+
+std::string without_ending(const std::string& path) {
+  return text::matches_any_pattern("*.dll *.exe", text::lower(path)) ? path.substr(0, path.size() - 4) : path;
+}
+
+std::optional<RuntimeConfig> runtime_config_of(const FileSystem& files, const std::string& stem) {
+  const std::optional<std::string> content = files.read_text(stem + ".runtimeconfig.json");
+  return content ? read_runtime_config(*content) : std::nullopt;
+}
+
+std::string architecture_in_rid(Cpu cpu) {
+  if (cpu == Cpu::x86_64) return "x64";
+  return cpu == Cpu::arm64 ? "arm64" : name_of(Architecture{cpu, 32});
+}
+
+// The folders named for versions, the newest first.
+std::vector<std::string> versions_in(const FileSystem& files, const std::string& folder) {
+  std::vector<std::string> found = files.expand(folder, "*.*");
+  std::ranges::sort(found, std::greater(),
+                    [](const std::string& path) { return Version::find_in(paths::file_name(path)); });
+  return found;
+}
+
+// In the order in which a program looks for one.
+std::vector<std::string> installations(const System& system, const knowledge::DotnetOnSystem& dotnet,
+                                       Cpu cpu) {
+  std::vector<std::string> folders =
+      system.locate_list(system.variable("DOTNET_ROOT_" + text::upper(architecture_in_rid(cpu))));
+  append(folders, system.locate_list(system.variable("DOTNET_ROOT")));
+  for (const std::string& record : system.expand(dotnet.install_records))
+    append(folders, system.locate_list(text::trim(system.files().read_text(record).value_or(""))));
+  append(folders, system.expand(dotnet.install_folders));
+  return folders;
+}
+
+bool accepts(const FrameworkReference& wanted, RollForward roll_forward, const Version& installed) {
+  if (roll_forward == RollForward::disable) return installed == wanted.version;
+  const std::size_t fixed_parts =
+      static_cast<std::size_t>(RollForward::major) - static_cast<std::size_t>(roll_forward);
+  return installed >= wanted.version && installed.first(fixed_parts) == wanted.version.first(fixed_parts);
+}
+
+class DotnetHost {
+ public:
+  explicit DotnetHost(Events& events)
+      : events_(events),
+        files_(events.files()),
+        dotnet_(*row_for(events.scenario(), knowledge::dotnet_systems)) {
+    application_.on_system = &dotnet_;
+    const std::string architecture = architecture_in_rid(events.graph().architecture.cpu);
+    if (events.graph().loader == LoaderKind::musl)
+      application_.rids = {"linux-musl-" + architecture, "linux-musl"};
+    for (const std::string_view rid : text::words(dotnet_.rids))
+      application_.rids.push_back(text::replace_all(rid, "{}", architecture));
+  }
+
+  void run_alone(const std::string& assembly) {
+    application_.entry = assembly;
+    application_.folders = {paths::parent(assembly)};
+    application_.is_run = is_program(*events_.scenario().image);
+    follow_assemblies(application_, events_);
+  }
+
+  void run_application(const std::string& stem, const RuntimeConfig& config) {
+    const std::string folder = paths::parent(stem);
+    application_.entry = stem + ".dll";
+    application_.is_run = true;
+    application_.folders = {folder};
+    if (!files_.find(application_.entry).is_file())
+      open_own(application_.entry, "the application's own code");
+    // In a build's folder, packages may be left in NuGet's cache.
+    if (config.has_probing_paths || files_.find(stem + ".runtimeconfig.dev.json").is_file()) {
+      events_.notes().unchecked.emplace_back(
+          "the packages that it takes from NuGet's cache were not followed");
+    } else {
+      add_listed(stem + ".deps.json", /*is_framework=*/false);
+    }
+    if (config.frameworks.empty()) {
+      open_own(file_in(folder, "hostfxr"), "a part of the .NET host");
+      start_runtime(folder, config.invariant_globalization);
+    } else {
+      run_on_installation(config);
+    }
+    follow_assemblies(application_, events_);
+  }
+
+  // dotnet by itself runs its SDK, on the newest runtime.
+  void run_installation(const std::string& root) {
+    open_resolver(root);
+    const std::vector<std::string> runtimes =
+        versions_in(files_, paths::join(paths::join(root, "shared"), knowledge::dotnet_runtime_framework));
+    if (runtimes.empty()) return;
+    add_framework(runtimes.front());
+    start_runtime(runtimes.front(), /*invariant=*/false);
+    application_.is_run = true;
+    follow_assemblies(application_, events_);
+  }
+
+ private:
+  std::string file_in(const std::string& folder, std::string_view name) const {
+    return paths::join(folder, text::replace_all(dotnet_.library_file, "{}", name));
+  }
+
+  void open_own(const std::string& path, std::string_view role) {
+    Open call = by_path(path, Importance::required);
+    call.search = SearchMode::default_dirs;
+    events_.yield(call, {.role = std::string(role),
+                         .absence = text::format("{}, which is {}, is not in {}", call.name, role,
+                                                 events_.system().spell(call.folder).text()),
+                         .remedies = {{"install, unpack or publish it again, with all of its files"}}});
+  }
+
+  void open_resolver(const std::string& root) {
+    const std::vector<std::string> resolvers = versions_in(files_, paths::join(root, "host/fxr"));
+    open_own(file_in(resolvers.empty() ? paths::join(root, "host/fxr") : resolvers.front(), "hostfxr"),
+             "a part of the .NET host");
+  }
+
+  void add_listed(const std::string& list, bool is_framework) {
+    for (const DotnetAsset& asset :
+         read_dotnet_assets(files_.read_text(list, largest_json).value_or(""), application_.rids)) {
+      const ListedFile file{paths::join(paths::parent(list), asset.path), std::string(paths::file_name(list)),
+                            is_framework || asset.package.starts_with("runtimepack.")};
+      auto& listed = asset.is_native ? application_.native_files : application_.assemblies;
+      // Where a framework has a file too, the application may leave its own out.
+      const auto [earlier, fresh] = listed.try_emplace(text::lower(paths::file_name(asset.path)), file);
+      if (!fresh && !files_.find(earlier->second.path).is_file()) earlier->second = file;
+    }
+  }
+
+  void add_framework(const std::string& folder) {
+    application_.folders.push_back(folder);
+    add_listed(paths::join(folder, text::format("{}.deps.json", paths::file_name(paths::parent(folder)))),
+               /*is_framework=*/true);
+  }
+
+  std::string find_installation() const {
+    const std::string own = events_.program_folder();
+    std::vector<std::string> roots =
+        installations(events_.system(), dotnet_, events_.graph().architecture.cpu);
+    // dotnet uses the one that it lies in, and starts the tools of its SDK with that.
+    const std::vector<std::string> above = paths::ancestors(paths::join(own, "program"));
+    roots.insert(roots.begin(), above.begin(), above.end());
+    const std::string* root = first_where(roots, [&](const std::string& folder) {
+      const Image* launcher = events_.system().image_at(paths::join(
+          folder, text::format("dotnet{}", events_.scenario().platform().conventions.program_ending)));
+      return files_.has_folder(folder, "host/fxr") &&
+             (!launcher || launcher->architecture == events_.graph().architecture);
+    });
+    return root ? *root : "";
+  }
+
+  void lack_framework(const FrameworkReference& wanted, const std::vector<std::string>& installed) {
+    const std::string release = text::format("{} {}", wanted.name, wanted.version.first(2).text());
+    Part part{.role = "the .NET runtime",
+              .symptom = "You must install or update .NET to run this application",
+              .cause = installed.empty() ? Cause::redistributable : Cause::other_version};
+    std::vector<std::string> versions;
+    for (const std::string& folder : installed) {
+      versions.emplace_back(paths::file_name(folder));
+      part.evidence.push_back({folder});
+    }
+    const std::string_view unseen = events_.graph().system_is_presumed
+                                        ? "which must be installed where it runs"
+                                        : "which is not installed";
+    part.absence = text::format("{} needs .NET's {}, {}", paths::file_name(application_.entry), release,
+                                installed.empty() ? std::string(unseen)
+                                                  : text::format("but {} {} installed", text::list(versions),
+                                                                 text::is_or_are(versions.size())));
+    part.remedies.push_back({text::format(
+        "install the .NET runtime with {}; if it is installed elsewhere, set DOTNET_ROOT", release)});
+    if (!installed.empty())
+      part.remedies.push_back(
+          {"let it run on a newer .NET",
+           events_.scenario().platform().set_variable_command("DOTNET_ROLL_FORWARD", "Major"),
+           Change{Change::Kind::variable, "Major", "DOTNET_ROLL_FORWARD"}});
+    events_.yield(by_path(paths::join(paths::parent(application_.entry), release), Importance::required),
+                  part);
+  }
+
+  // The newest patch of the lowest release that will do; empty when there is none.
+  std::string resolve(const std::string& root, const FrameworkReference& wanted) {
+    const RollForward roll_forward =
+        roll_forward_named(events_.system().variable("DOTNET_ROLL_FORWARD")).value_or(wanted.roll_forward);
+    const std::vector<std::string> installed =
+        root.empty() ? std::vector<std::string>()
+                     : versions_in(files_, paths::join(paths::join(root, "shared"), wanted.name));
+    std::string best;
+    for (const std::string& folder : installed) {
+      const Version version = Version::find_in(paths::file_name(folder));
+      if (accepts(wanted, roll_forward, version) &&
+          version.first(2) != Version::find_in(paths::file_name(best)).first(2))
+        best = folder;
+    }
+    if (best.empty()) lack_framework(wanted, installed);
+    return best;
+  }
+
+  void run_on_installation(const RuntimeConfig& config) {
+    const std::string root = find_installation();
+    if (!root.empty()) open_resolver(root);
+    std::vector<FrameworkReference> wanted = config.frameworks;
+    // Every other framework builds on this one.
+    if (!contains_runtime(wanted))
+      wanted.push_back({std::string(knowledge::dotnet_runtime_framework), wanted.front().version,
+                        wanted.front().roll_forward});
+    for (const FrameworkReference& framework : wanted) {
+      const std::string folder = resolve(root, framework);
+      if (folder.empty()) return;
+      add_framework(folder);
+      if (framework.name == knowledge::dotnet_runtime_framework)
+        start_runtime(folder, config.invariant_globalization);
+    }
+  }
+
+  static bool contains_runtime(const std::vector<FrameworkReference>& frameworks) {
+    return std::ranges::count(frameworks, knowledge::dotnet_runtime_framework, &FrameworkReference::name) > 0;
+  }
+
+  void start_runtime(const std::string& folder, bool invariant) {
+    open_own(file_in(folder, "hostpolicy"), "a part of the .NET host");
+    for (const char* name : {"coreclr", "clrjit"})
+      open_own(file_in(folder, name), "a part of the .NET runtime");
+    Open tracing = by_path(file_in(folder, "coreclrtraceptprovider"), Importance::optional);
+    tracing.is_probe = true;
+    events_.yield(tracing, {.role = "for tracing with LTTng", .is_seldom_used = true});
+    const std::string setting =
+        text::lower(events_.system().variable("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"));
+    if (!invariant && setting != "1" && setting != "true" &&
+        files_.find(file_in(folder, "System.Globalization.Native")).is_file())
+      open_icu();
+  }
+
+  // From pal_icushim.c, which takes the newest that it finds.
+  void open_icu() {
+    constexpr int oldest = 50, newest = 99;
+    const Part part{
+        .role = "ICU, which .NET needs for cultures and time zones",
+        .symptom = "Couldn't find a valid ICU package installed on the system",
+        .absence = ".NET needs ICU (libicuuc and libicui18n), of which no version was found",
+        .cause = Cause::system_feature,
+        .remedies = {
+            {"install the distribution's libicu package (icu-libs on Alpine)"},
+            {"run without cultures",
+             events_.scenario().platform().set_variable_command("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1"),
+             Change{Change::Kind::variable, "1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"}}}};
+    const LoadedModule* runtime = events_.loaded_as("libcoreclr.so");
+    if (!runtime) return;
+    Open call{.opener = static_cast<ModuleId>(
+                  std::ranges::find(events_.graph().modules, runtime->image, &LoadedModule::image) -
+                  events_.graph().modules.begin()),
+              .is_probe = true};
+    for (int version = newest; version >= oldest; --version) {
+      call.name = text::format("libicuuc.so.{}", version);
+      if (events_.yield(call, {part.role, part.symptom}) == no_module) continue;
+      events_.yield({.opener = call.opener, .name = text::format("libicui18n.so.{}", version)},
+                    {part.role, part.symptom});
+      return;
+    }
+    events_.yield({.opener = call.opener, .name = "libicuuc.so"}, part);
+  }
+
+  Events& events_;
+  const FileSystem& files_;
+  const knowledge::DotnetOnSystem& dotnet_;
+  DotnetApplication application_;
+};
+
+}  // namespace
+
+Part listed_part(const Events& events, const ListedFile& file) {
+  return {.role = "a part of the application",
+          .absence = text::format("{} lists {}, which is not in {}", file.list, paths::file_name(file.path),
+                                  events.system().spell(paths::parent(file.path)).text()),
+          .remedies = {{"install, unpack or publish it again, with all of its files"}}};
+}
+
+std::string dotnet_launcher(const System& system, const std::string& assembly, LauncherPlace place) {
+  const std::string stem = without_ending(assembly);
+  if (!text::lower(assembly).ends_with(".dll") || !runtime_config_of(system.files(), stem)) return {};
+  const Conventions& conventions = system.platform->conventions;
+  std::vector<std::string> programs;
+  std::vector<std::string> folders = paths::ancestors(assembly);
+  if (place == LauncherPlace::with_application) {
+    programs.push_back(stem + std::string(conventions.program_ending));
+  } else {
+    folders = system.locate_list(system.variable("PATH"));
+    append(folders, installations(system,
+                                  *std::ranges::find(knowledge::dotnet_systems, conventions.os,
+                                                     &knowledge::DotnetOnSystem::os),
+                                  Cpu::x86_64));
+  }
+  for (const std::string& folder : folders)
+    programs.push_back(paths::join(folder, text::format("dotnet{}", conventions.program_ending)));
+  const std::string* found = first_where(programs, [&](const std::string& path) {
+    const Image* image = system.image_at(path);
+    return image && image->format() == conventions.format && is_program(*image);
+  });
+  return found ? *found : "";
+}
+
+void dotnet(Events& events) {
+  const Scenario& scenario = events.scenario();
+  const FileSystem& files = events.files();
+  if (is_dotnet_assembly(*scenario.image)) {
+    if (files.find(without_ending(scenario.target) + ".runtimeconfig.json").is_file())
+      events.notes().unchecked.emplace_back("it is a .NET application, and no dotnet was found to run it");
+    DotnetHost(events).run_alone(scenario.target);
+    return;
+  }
+  if (!is_program(*scenario.image) || events.graph().unfit_system) return;
+  const std::string program = files.real_path(scenario.target);
+  const std::string stem = without_ending(scenario.assembly.empty() ? program : scenario.assembly);
+  if (const std::optional<RuntimeConfig> config = runtime_config_of(files, stem)) {
+    DotnetHost(events).run_application(stem, *config);
+  } else if (name_of_program(scenario.platform(), program) == "dotnet" &&
+             (files.has_folder(paths::parent(program), "host") ||
+              files.has_folder(paths::parent(program), "shared"))) {
+    DotnetHost(events).run_installation(paths::parent(program));
+  } else if (exports_name(*scenario.image, "DotNetRuntimeInfo")) {
+    events.notes().unchecked.emplace_back(
+        "it is a single-file .NET program, whose P/Invoke targets were not followed");
+  }
+}
+
+}  // namespace depscan::runtimes

@@ -1,0 +1,66 @@
+#include "runtimes/environments.hpp"
+
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+
+namespace depscan {
+namespace {
+
+struct UserSite {
+  std::string_view variable;
+  std::string_view below;  // "{}" stands for the folder of the Python release
+};
+
+// From Python's site.py.
+constexpr auto user_sites = std::to_array<UserSite>({
+    {"PYTHONUSERBASE", "lib/{}/site-packages"},
+    {"PYTHONUSERBASE", "Python*/site-packages"},
+    {"HOME", ".local/lib/{}/site-packages"},
+    {"APPDATA", "Python/Python*/site-packages"},
+});
+
+}  // namespace
+
+std::optional<Residence> residence_of(const std::string& path) {
+  for (const std::string_view site : {"/site-packages/", "/dist-packages/"}) {
+    const std::size_t at = path.rfind(site);
+    if (at == std::string::npos) continue;
+    const std::size_t start = at + site.size();
+    const std::string package = path.substr(start, path.find_first_of("./", start) - start);
+    return Residence{Residence::Kind::python, path.substr(0, start - 1), path.substr(0, start) + package,
+                     package};
+  }
+  constexpr std::string_view modules = "/node_modules/";
+  if (!text::has(path, modules)) return std::nullopt;
+  const std::size_t start = path.rfind(modules) + modules.size();
+  const std::size_t end = path.find('/', path[start] == '@' ? path.find('/', start) + 1 : start);
+  return Residence{Residence::Kind::node, path.substr(0, path.find(modules) + modules.size() - 1),
+                   path.substr(0, end), path.substr(start, end - start)};
+}
+
+std::string conda_prefix_of(const FileSystem& files, const std::string& path) {
+  for (const std::string& folder : paths::ancestors(path))
+    if (files.has_folder(folder, "conda-meta")) return folder;
+  return {};
+}
+
+std::vector<std::string> site_folders_for(const System& system, const std::string& path) {
+  const std::optional<Residence> residence = residence_of(path);
+  if (!residence || residence->kind != Residence::Kind::python) return {};
+  std::vector<std::string> sites{residence->environment};
+  const std::string above = paths::parent(residence->environment);
+  const std::string_view release =
+      text::matches_any_pattern("python#.#*", paths::file_name(above)) ? paths::file_name(above) : "python*";
+  for (const UserSite& site : user_sites) {
+    const std::string home = system.variable(site.variable);
+    if (const std::optional<std::string> top =
+            home.empty() ? std::nullopt : system.locate(SimulatedPath(home)))
+      for (std::string& folder : system.files().expand(*top, text::replace_all(site.below, "{}", release)))
+        add_once(sites, std::move(folder));
+  }
+  return sites;
+}
+
+}  // namespace depscan

@@ -1,0 +1,25 @@
+// Folders in which a package manager keeps many packages for one process to use.
+#pragma once
+
+#include "process/platform.hpp"
+
+namespace depscan {
+
+// Where a file lives, in site-packages or node_modules.
+struct Residence {
+  enum class Kind { python, node };
+
+  Kind kind{};
+  std::string environment;
+  std::string folder;   // of its package
+  std::string package;  // as code imports it
+};
+
+std::optional<Residence> residence_of(const std::string& path);
+
+// Empty when the path lies in none.
+std::string conda_prefix_of(const FileSystem& files, const std::string& path);
+// The site-packages that the path lies in, and those of pip's --user that its Python would see too.
+std::vector<std::string> site_folders_for(const System& system, const std::string& path);
+
+}  // namespace depscan

@@ -1,0 +1,84 @@
+// A plug-in in the host that simulation/host_search.cpp found for it, or in none.
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "runtimes/runtimes.hpp"
+
+namespace depscan::runtimes {
+namespace {
+
+// The library of the host's own that a file links to, such as libruby.so.3.1.
+std::string host_library_of(const knowledge::PlugInProgram& known, const Image& image) {
+  for (const std::string& name : needed_names(image))
+    if (text::matches_any_pattern(known.libraries, text::lower(name)) && !Version::find_in(name).empty())
+      return name;
+  return {};
+}
+
+// A gem may hold one build for each release, in folders named 3.1, 3.2 and so on.
+bool is_one_of_several_builds(const Scenario& scenario) {
+  const std::string folder = paths::parent(scenario.target);
+  return text::matches_any_pattern("#.#", paths::file_name(folder)) &&
+         scenario.files()
+                 .expand(paths::parent(folder), text::format("?.*/{}", paths::file_name(scenario.target)))
+                 .size() > 1;
+}
+
+std::optional<Objection> objection_of(const Scenario& scenario, const knowledge::PlugInProgram& known) {
+  const std::string& program = scenario.settings.host;
+  const std::string wanted = host_library_of(known, *scenario.image);
+  const std::string offered = host_library_of(known, *scenario.system.image_at(program));
+  if (offered.empty()) return std::nullopt;
+  const bool several = is_one_of_several_builds(scenario);
+  const std::string_view release =
+      paths::file_name(std::string_view(scenario.target).substr(0, scenario.target.rfind('/')));
+  const bool differs = wanted.empty() ? several && !text::has(offered, release)
+                                      : !scenario.platform().same_name(wanted, offered);
+  if (!differs) return std::nullopt;
+  return Objection{
+      several ? Objection::Standing::spare : Objection::Standing::only_build,
+      text::format("{} was built for another {} ({}) than {}, which has {}",
+                   paths::file_name(scenario.target), known.name, wanted.empty() ? release : wanted,
+                   scenario.system.spell(program).text(), offered),
+      text::format("{} is not found, or is an incompatible version", wanted),
+      {text::format("rebuild or reinstall it with this {}", known.name), std::string(known.rebuild)}};
+}
+
+void presume_host(const FoundHost& found, Host& host) {
+  const bool symbols_are_listed = found.known && !found.known->has_other_symbols;
+  host.setup.presumed_symbols = symbols_are_listed ? found.known->symbols : "*";
+  host.setup.presumed_libraries = found.known ? found.known->libraries : "*.exe";
+}
+
+}  // namespace
+
+std::optional<Host> found_host(const Scenario& scenario) {
+  if (!scenario.found_host) return std::nullopt;
+  const FoundHost& found = *scenario.found_host;
+  const std::string& program = scenario.settings.host;
+  Host host{.setup = {.program = program, .opens_target = found.is_plug_in},
+            .assumption =
+                found.known ? text::format("a plug-in of {}, loaded by ", found.known->name) : "loaded by ",
+            .companions = found.companions};
+  host.assumption += program.empty() ? "a program that was not found"
+                                     : text::format("{} ({})", paths::file_name(program),
+                                                    scenario.files().native_path(program));
+  std::vector<std::string> companions;
+  for (const std::string& path : found.companions) companions.emplace_back(paths::file_name(path));
+  if (!companions.empty()) host.assumption += " after " + text::list(companions);
+
+  // Where the flags of its call are unknown, the plug-in has the benefit of both folders.
+  if (program.empty() || !found.known || !found.known->ignores_plug_ins_folder)
+    host.setup.set_folders = {paths::parent(scenario.target)};
+  append(host.setup.set_folders, scenario.settings.dll_folders);
+  if (!found.unchecked.empty()) presume_host(found, host);
+  if (!found.known || program.empty()) return host;
+  host.objection = objection_of(scenario, *found.known);
+  if (!found.known->library_folder.empty())
+    host.setup.path_folders = scenario.files().expand(paths::parent(scenario.files().real_path(program)),
+                                                      found.known->library_folder);
+  return host;
+}
+
+}  // namespace depscan::runtimes

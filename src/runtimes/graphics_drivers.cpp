@@ -1,0 +1,116 @@
+// The drivers of knowledge/graphics_drivers.hpp. Which one suits the hardware is unknown, so each is opened.
+#include "knowledge/graphics_drivers.hpp"
+
+#include <unordered_set>
+
+#include "base/containers.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "records/records.hpp"
+#include "runtimes/runtimes.hpp"
+
+namespace depscan::runtimes {
+namespace {
+
+using knowledge::DriverList;
+using knowledge::DriverLoader;
+
+std::vector<std::string> usual_driver_folders(const System& system, const DriverLoader& loader,
+                                              const std::string& own) {
+  std::vector<std::string> folders;
+  for (const std::string_view name :
+       text::words(loader.below_xdg_folders.empty() ? "" : knowledge::xdg_variables))
+    for (const std::string& top : system.locate_list(system.variable(name)))
+      folders.push_back(paths::join(top, loader.below_xdg_folders));
+  for (const std::string_view folder : text::words(loader.folders)) {
+    append(folders, folder.starts_with('/') ? system.expand(folder) : system.files().expand(own, folder));
+    if (loader.list == DriverList::files && !folders.empty()) break;
+  }
+  return folders;
+}
+
+// Manifests, or the drivers themselves; each file once.
+std::vector<std::string> listed_files(const System& system, const DriverLoader& loader,
+                                      const std::string& own, const std::string& pattern) {
+  std::vector<std::string> places;
+  for (const std::string_view name : text::words(loader.replacing_variables))
+    if (places.empty()) places = system.locate_list(system.variable(name));
+  if (places.empty()) places = usual_driver_folders(system, loader, own);
+  if (!loader.adding_variable.empty())
+    append(places, system.locate_list(system.variable(loader.adding_variable)));
+
+  std::vector<std::string> files;
+  for (const std::string& place : places)
+    append(files,
+           system.files().find(place).is_file() ? std::vector{place} : system.files().expand(place, pattern));
+  std::unordered_set<FileId, FileIdHash> seen;
+  std::erase_if(files, [&](const std::string& path) {
+    const Entry entry = system.files().find(path);
+    return !entry.is_file() || !seen.insert(entry.id).second;
+  });
+  return files;
+}
+
+struct DriverManifests {
+  OnceMap<std::string, std::string> libraries;
+};
+
+// A bare name is searched for, and a relative path starts at the manifest.
+std::string library_named_in(const System& system, const std::string& manifest) {
+  const std::string& library = system.workspace->caches.get<DriverManifests>().libraries.get(
+      manifest, [&] { return library_of_manifest(system.files().read_text(manifest).value_or("")); });
+  if (!text::has(library, "/") || text::has(library, "$")) return library;
+  return library.starts_with('/') ? system.locate(SimulatedPath(library)).value_or("")
+                                  : paths::join(paths::parent(manifest), library);
+}
+
+// Paths, and names to search for.
+std::vector<std::string> drivers_of(const System& system, const DriverLoader& loader,
+                                    const std::string& own) {
+  const std::string vendor = loader.vendor_variable.empty() ? "" : system.variable(loader.vendor_variable);
+  std::vector<std::string> drivers;
+  if (loader.list == DriverList::names) {
+    for (const std::string_view each : text::words(vendor.empty() ? knowledge::glx_vendors : vendor))
+      drivers.push_back(text::replace_all(loader.drivers, "*", each));
+    return drivers;
+  }
+  for (const std::string& file : listed_files(
+           system, loader, own, text::replace_all(loader.drivers, "*", vendor.empty() ? "*" : vendor)))
+    add_once(drivers, loader.list == DriverList::files ? file : library_named_in(system, file));
+  std::erase(drivers, "");
+  return drivers;
+}
+
+// Whether the target is a program that draws or computes, and has only these drivers to do it with.
+bool depends_on_drivers(const Events& events, const DriverLoader& loader) {
+  const Image& target = *events.scenario().image;
+  return is_program(target) && imports_any(target, loader.starting_calls) &&
+         (loader.list != DriverList::files || !events.loaded_as(knowledge::vendors_without_mesa));
+}
+
+}  // namespace
+
+void graphics_drivers(ModuleId opener, Events& events) {
+  const LoadedModule& module = events.graph()[opener];
+  const std::string name = original_name_of(module);
+  const DriverLoader& loader = *first_where(knowledge::driver_loaders, [&](const DriverLoader& row) {
+    return text::matches_any_pattern(row.libraries, name);
+  });
+  std::vector<Open> calls;
+  for (const std::string& driver :
+       drivers_of(events.system(), loader, paths::parent(events.files().real_path(module.opened_as)))) {
+    const bool is_path = text::has(driver, "/") && !text::has(driver, "$");
+    // The manifests of 32-bit drivers lie among the others.
+    const Image* image = is_path ? events.system().image_at(driver) : nullptr;
+    if (image && image->architecture != module.image->architecture) continue;
+    calls.push_back(
+        is_path ? by_path(driver, Importance::optional, opener)
+                : Open{.opener = opener, .name = driver, .pass = {Phase::runtime, Importance::optional}});
+    calls.back().is_probe = loader.list == DriverList::names;
+  }
+  events.yield_alternatives(calls,
+                            depends_on_drivers(events, loader) ? Importance::required : Importance::optional,
+                            {std::string(loader.role), std::string(loader.symptom)});
+}
+
+}  // namespace depscan::runtimes

@@ -1,0 +1,264 @@
+// Qt 5 and 6: the platform plug-in, without which no window opens, and the plug-ins of each loaded module.
+// From QCoreApplication::libraryPaths, QLibraryInfo and QGuiApplication.
+#include "knowledge/qt.hpp"
+
+#include <unordered_set>
+
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "image/contents.hpp"
+#include "records/records.hpp"
+#include "runtimes/runtimes.hpp"
+
+namespace depscan::runtimes {
+namespace {
+
+struct QtOnSystem {
+  OperatingSystem os;
+  std::string_view plug_in_file;  // "{}" stands for its name
+  std::string_view platform;
+  bool (*is_relocatable)(const Image& core);
+};
+
+// A relocatable QtCore asks where it lies, and takes its prefix from that.
+constexpr auto qts = std::to_array<QtOnSystem>({
+    {OperatingSystem::gnu_linux, "lib{}.so", "xcb",
+     [](const Image& core) { return imports_any(core, "dladdr"); }},
+    {OperatingSystem::windows, "{}.dll", "windows",
+     [](const Image& core) {
+       return file_version(core) >= Version{5, 14};
+     }},
+});
+
+struct QtPrefixes {
+  OnceMap<const Image*, std::string> by_core;
+};
+
+class QtPlugIns {
+ public:
+  QtPlugIns(Events& events, ModuleId opener, const LoadedModule& core, char major)
+      : events_(events),
+        system_(events.system()),
+        qt_(*row_for(events.scenario(), qts)),
+        opener_(opener),
+        core_(core),
+        major_(1, major),
+        folders_(library_paths()) {}
+
+  void open_all(std::string_view kind) {
+    std::unordered_set<std::string> seen;
+    for (const std::string& path : files_of(folders_, kind, "*"))
+      if (seen.emplace(paths::file_name(path)).second)
+        events_.yield(by_path(path, Importance::optional, opener_),
+                      {text::format("one of Qt's {} plug-ins", kind)});
+  }
+
+  void open_platform() {
+    const std::vector<std::string> names = platform_names();
+    Part part{"Qt's platform plug-in",
+              text::format(R"(Could not load the Qt platform plugin "{}")", names.front())};
+    std::vector<Open> calls;
+    for (const std::string& name : names)
+      if (const std::vector<std::string> found = platform_files(name); !found.empty())
+        calls.push_back(by_path(found.front(), Importance::optional, opener_));
+    if (!calls.empty()) {
+      events_.yield_alternatives(calls, importance_of_platform(), part);
+      return;
+    }
+    // With other platforms there, a launcher script may well choose one of those.
+    const bool has_others = !platform_files("*").empty() && system_.variable("QT_QPA_PLATFORM").empty();
+    const Importance most =
+        has_others || is_imported(knowledge::qt_path_setters) ? Importance::expected : Importance::required;
+    describe_absence(names.back(), part);
+    const std::string folder =
+        paths::join(folders_.empty() ? paths::parent(core_.path) : folders_.back(), "platforms");
+    events_.yield(by_path(paths::join(folder, file_name("q" + names.back())),
+                          std::min(importance_of_platform(), most), opener_),
+                  part);
+  }
+
+ private:
+  bool is_own_program() const {
+    return events_.graph().program == events_.graph().target && !events_.scenario().package->is_pyinstaller();
+  }
+  std::string file_name(std::string_view name) const {
+    return text::replace_all(qt_.plug_in_file, "{}", name);
+  }
+
+  std::vector<std::string> existing(const std::string& top, std::string_view patterns) const {
+    std::vector<std::string> folders;
+    for (const std::string_view pattern : text::words(patterns))
+      for (const std::string& folder : system_.files().expand(top, text::replace_all(pattern, "{}", major_)))
+        folders.push_back(system_.files().real_path(folder));
+    return folders;
+  }
+
+  std::vector<std::string> beside_core() const {
+    return existing(paths::parent(system_.files().real_path(core_.opened_as)),
+                    knowledge::qt_plug_ins_from_core);
+  }
+
+  std::string place_from(const std::string& base, const std::string& setting) const {
+    const std::string path = text::replace_all(text::replace_all(setting, "\\\\", "/"), "\\", "/");
+    return paths::root_of(path).empty() ? paths::join(base, path)
+                                        : system_.locate(SimulatedPath(path)).value_or(base);
+  }
+
+  std::optional<std::string> folder_in_qt_conf() const {
+    const std::string program = events_.program_folder();
+    for (const std::string& name : {"qt" + major_ + ".conf", std::string("qt.conf")}) {
+      const std::optional<std::string> settings =
+          program.empty() ? std::nullopt : system_.files().read_text(paths::join(program, name));
+      if (!settings || (text::has(*settings, "[Platforms]") && !text::has(*settings, "[Paths]"))) continue;
+      const std::string prefix = place_from(program, ini_value(*settings, "Paths", "Prefix").value_or("."));
+      return place_from(prefix, ini_value(*settings, "Paths", "Plugins").value_or("plugins"));
+    }
+    return std::nullopt;
+  }
+
+  std::vector<std::string> built_in_folders() const {
+    if (qt_.is_relocatable(*core_.image)) return beside_core();
+    const std::string& prefix = system_.workspace->caches.get<QtPrefixes>().by_core.get(core_.image, [&] {
+      const Bytes bytes = bytes_of(*core_.image, system_.files(), core_.entry);
+      return std::string(text::until_nul(
+          text_after(*core_.image, bytes.view, knowledge::qt_prefix_marker, 1024).value_or("")));
+    });
+    if (prefix.empty() || core_.system) return beside_core();
+    return existing(place_from(events_.program_folder(), prefix), knowledge::qt_plug_ins_below_prefix);
+  }
+
+  std::vector<std::string> library_paths() const {
+    std::vector<std::string> folders = system_.locate_list(system_.variable("QT_PLUGIN_PATH"));
+    // Python's bindings, and a program with a qt.conf among its resources, point Qt at their own.
+    if (!is_own_program()) append(folders, beside_core());
+    const std::optional<std::string> configured = folder_in_qt_conf();
+    append(folders, configured ? std::vector{*configured} : built_in_folders());
+    if (!events_.program_folder().empty()) folders.push_back(events_.program_folder());
+    return folders;
+  }
+
+  // Qt passes over a plug-in for another major version, or for its debug build.
+  bool is_for_this_qt(const std::string& path) const {
+    const Image* image = system_.image_at(path);
+    if (!image) return true;
+    return std::ranges::none_of(needed_names(*image), [&](const std::string& name) {
+      const std::string lower = text::lower(name);
+      return text::matches_any_pattern("libqt#* qt#*.dll", lower) &&
+             (lower[lower.find("qt") + 2] != major_[0] ||
+              (text::has(lower, "core") &&
+               lower.ends_with("cored.dll") != text::lower(core_.name).ends_with("cored.dll")));
+    });
+  }
+
+  std::vector<std::string> files_of(const std::vector<std::string>& folders, std::string_view kind,
+                                    std::string_view name) const {
+    std::vector<std::string> files;
+    for (const std::string& folder : folders)
+      append(files, system_.files().expand(paths::join(folder, kind), file_name(name)));
+    std::erase_if(files, [&](const std::string& path) { return !is_for_this_qt(path); });
+    return files;
+  }
+
+  // Wayland's is libqwayland-generic.so until Qt 6.10.
+  std::vector<std::string> platform_files(const std::string& name) const {
+    std::vector<std::string> files;
+    for (const std::string& stem : {"q" + name, "q" + name + "-generic", "q" + name + "d"}) {
+      append(files, files_of(system_.locate_list(system_.variable("QT_QPA_PLATFORM_PLUGIN_PATH")), "", stem));
+      append(files, files_of(folders_, "platforms", stem));
+    }
+    return files;
+  }
+
+  // In the order in which Qt tries them. Options follow a colon.
+  std::vector<std::string> platform_names() const {
+    std::vector<std::string> names;
+    const std::string chosen = system_.variable("QT_QPA_PLATFORM");
+    for (const std::string_view entry : text::words(chosen, ";"))
+      names.push_back(text::lower(entry.substr(0, entry.find(':'))));
+    if (!names.empty()) return names;
+    if (!system_.variable("WAYLAND_DISPLAY").empty() || system_.variable("XDG_SESSION_TYPE") == "wayland")
+      names.emplace_back("wayland");
+    names.emplace_back(qt_.platform);
+    return names;
+  }
+
+  // By the target, or by a library of the application's that it links to.
+  bool is_imported(std::string_view symbols) const {
+    const LoadGraph& graph = events_.graph();
+    return imports_any(*graph[graph.target].image, symbols) ||
+           std::ranges::any_of(graph[graph.target].needs, [&](const Need& need) {
+             const LoadedModule& library = graph[need.module];
+             return library.image && !library.system && need.kind == NeedKind::import &&
+                    !text::has(library.name, "Qt" + major_) && imports_any(*library.image, symbols);
+           });
+  }
+
+  Importance importance_of_platform() const {
+    if (!is_program(*events_.scenario().image)) return Importance::optional;
+    const bool has_console = is_imported(knowledge::qt_console_constructors);
+    if (is_imported(knowledge::qt_gui_constructors))
+      return has_console ? Importance::expected : events_.essential_to(opener_);
+    return has_console ? Importance::optional : Importance::expected;
+  }
+
+  void describe_absence(const std::string& name, Part& part) const {
+    const std::string file = file_name("q" + name);
+    part.symptom = text::format(R"(Could not find the Qt platform plugin "{}")", name);
+    std::vector<std::string> elsewhere = beside_core();
+    if (!events_.program_folder().empty())
+      append(elsewhere, existing(events_.program_folder(), "* ../* */plugins ../*/plugins ../lib/*/plugins"));
+    const std::vector<std::string> unsearched = files_of(elsewhere, "platforms", "q" + name);
+    if (unsearched.empty()) {
+      part.absence =
+          text::format("Qt {} has no platform plug-in for {}: platforms/{} is in none of its plug-in folders",
+                       major_, name, file);
+      for (const std::string& folder : folders_) part.evidence.push_back({folder, "searched"});
+      part.remedies.push_back(
+          {core_.system
+               ? text::format("install the distribution's package with Qt {}'s platform plug-ins", major_)
+               : text::format(
+                     "ship platforms/{} of the same Qt beside the program, as Qt's deployment tools do",
+                     file)});
+      return;
+    }
+    const std::string folder = system_.spell(paths::parent(paths::parent(unsearched.front()))).text();
+    part.cause = Cause::not_searched;
+    part.absence = text::format("Qt's platform plug-in {} is below {}, where Qt does not look", file, folder);
+    part.evidence.push_back({unsearched.front(), "not searched"});
+    part.remedies = {{"set QT_PLUGIN_PATH", system_.platform->set_variable_command("QT_PLUGIN_PATH", folder),
+                      Change{Change::Kind::variable, folder, "QT_PLUGIN_PATH"}},
+                     {"name that folder as Plugins, under [Paths], in a qt.conf beside the program"}};
+  }
+
+  Events& events_;
+  const System& system_;
+  const QtOnSystem& qt_;
+  ModuleId opener_;
+  const LoadedModule& core_;
+  std::string major_;
+  std::vector<std::string> folders_;  // in Qt's order
+};
+
+}  // namespace
+
+void qt(ModuleId opener, Events& events) {
+  if (!events.is_loaded(opener)) return;
+  const std::string name = original_name_of(events.graph()[opener]);
+  const std::size_t digit = name.find("qt") + 2;
+  const std::string_view module = std::string_view(name).substr(digit + 1, name.find('.') - digit - 1);
+  const auto* row = first_where(knowledge::qt_modules, [&](const knowledge::QtModule& each) {
+    return module == each.name || module == std::string(each.name) + "d" ||
+           module == std::string(each.name) + "_conda";
+  });
+  const LoadedModule* core = row ? events.loaded_as(name.substr(0, digit + 1) + "core.* " +
+                                                    name.substr(0, digit + 1) + "cored.* *qt5core_conda.*")
+                                 : nullptr;
+  if (!core) return;
+  QtPlugIns plug_ins(events, opener, *core, name[digit]);
+  if (row->name == "gui") plug_ins.open_platform();
+  for (const std::string_view kind : text::words(row->folders)) plug_ins.open_all(kind);
+}
+
+}  // namespace depscan::runtimes

@@ -1,0 +1,47 @@
+// Programs, by what they have to offer a plug-in.
+#pragma once
+
+#include <unordered_map>
+
+#include "process/process.hpp"
+#include "simulation/export_index.hpp"
+
+namespace depscan {
+
+struct PossibleHost {
+  std::string path;
+  const Image* image = nullptr;
+  std::vector<std::pair<std::string, const Image*>> libraries;  // that it starts with, by their folded names
+  std::vector<std::string> folders;  // of its own, which a plug-in's search includes
+};
+
+// From a process that this program has started.
+PossibleHost as_possible_host(const Platform& platform, const Process& process);
+
+class HostIndex {
+ public:
+  using Hosts = std::vector<const PossibleHost*>;
+
+  HostIndex(const FileSystem& files, std::vector<PossibleHost> hosts);
+
+  // Where many programs would do, each gives those whose paths are most like the plug-in's.
+  Hosts named(const Platform& platform, std::string_view patterns, const std::string& plug_in) const;
+  Hosts with_symbol(std::string_view name, const std::string& plug_in) const;
+  Hosts with_library(const std::string& name, const std::string& plug_in) const;
+
+ private:
+  using Positions = std::vector<std::uint32_t>;
+
+  std::vector<const Image*> index_images();
+  void add_nearest(const Positions& positions, const std::string& plug_in, Hosts& found) const;
+
+  std::vector<PossibleHost> hosts_;  // by path
+  std::vector<Positions> users_;     // of each image in `exports_`
+  ExportIndex exports_;
+  std::unordered_map<std::string, Positions> by_loaded_name_;
+  std::unordered_map<std::string, Positions> by_folder_;
+  std::unordered_map<std::string, std::vector<const Positions*>> by_name_in_folder_;
+  OnceMap<std::string, Positions> by_patterns_;
+};
+
+}  // namespace depscan

@@ -1,0 +1,282 @@
+// A host that excuses a real fault is worse than none, so the further from the library a search goes, the
+// more it takes to believe in what it finds: in the scanned folder, anything that the library lacks; near it,
+// signs that it is a plug-in; on the machine, most of what it lacks as well.
+#include "simulation/host_search.hpp"
+
+#include <unordered_set>
+
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "runtimes/program_search.hpp"
+#include "simulation/plug_ins.hpp"
+
+namespace depscan {
+namespace {
+
+using Paths = std::vector<std::string>;
+
+struct LibrariesInFolder {
+  LibrariesInFolder(Paths found, std::vector<const Image*> images)
+      : paths(std::move(found)), exports(std::move(images)) {}
+
+  Paths paths;
+  ExportIndex exports;
+};
+
+// By folder, and kind of process.
+struct FolderIndexes {
+  OnceMap<std::string, std::unique_ptr<const HostIndex>> programs;
+  OnceMap<std::string, std::unique_ptr<const LibrariesInFolder>> libraries;
+};
+
+std::size_t common_start(std::string_view left, std::string_view right) {
+  const auto same = static_cast<std::size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
+  return left.substr(0, same).rfind('/') + 1;
+}
+
+// The number after a keyword in a path: 5.1 in ".../lua/5.1/lpeg.so" and in "liblua5.1-lpeg.so".
+Version release_in(std::string_view path, std::string_view keyword) {
+  for (std::size_t at = keyword.empty() ? std::string::npos : path.rfind(keyword); at != std::string::npos;
+       at = at == 0 ? std::string::npos : path.rfind(keyword, at - 1)) {
+    const std::string_view rest = text::trim(path.substr(at + keyword.size()), "/-");
+    if (!rest.empty() && text::is_digit(rest.front()) && Version::find_in(rest)[0] < 100)
+      return Version::find_in(rest);
+  }
+  return {};
+}
+
+class HostSearch {
+ public:
+  HostSearch(const Scenario& scenario, const Simulation& alone, const PackageHosts& in_package, Lacks lacks)
+      : scenario_(scenario),
+        alone_(alone),
+        in_package_(in_package),
+        lacks_(std::move(lacks)),
+        known_(known_host_of(scenario, lacks_)),
+        is_plug_in_(known_ || !lacks_.program.empty() || lies_like_plug_in(scenario)) {}
+
+  // The scenario with what was found, or nothing.
+  std::optional<Scenario> run(const StartedHosts& started) {
+    Scenario hosted = scenario_;
+    std::string& program = hosted.settings.host;
+    // A host that the user named loads it as it is, but for what that host's own rules add.
+    if (!program.empty() && !known_) return std::nullopt;
+    if (program.empty()) program = find_program();
+    const bool is_a_runtimes = alone_.host.setup.opens_target && !known_;
+    if (program.empty() && (!is_plug_in_ || is_a_runtimes)) return std::nullopt;
+    FoundHost& found = hosted.found_host.emplace(FoundHost{known_, is_plug_in_});
+    if (!is_plug_in_ || is_a_runtimes) return hosted;
+
+    // A sibling may use another in its turn, and may show better than the target whose plug-ins they are.
+    constexpr int deepest = 4;
+    for (int round = 0; round < deepest && !lacks_.symbols.empty(); ++round) {
+      if (round > 0 && program.empty()) program = find_program();
+      if (!program.empty()) lacks_ = lacks_of(hosted, simulate(hosted, started));
+      Paths more = suppliers(!program.empty());
+      if (more.empty()) break;
+      std::erase_if(found.companions, [&](const std::string& path) { return contains(more, path); });
+      append(more, std::exchange(found.companions, {}));
+      found.companions = std::move(more);
+      lacks_ = lacks_of(hosted, simulate(hosted, started));
+    }
+    if (program.empty() && !known_ && lacks_.program.empty() && !lacks_.symbols.empty())
+      program = owner_of_folder();
+    if (program.empty()) found.unchecked = describe_hostless(hosted, known_, lacks_, alone_.process.graph());
+    return program.empty() && found.unchecked.empty() && found.companions.empty() ? std::nullopt
+                                                                                  : std::optional(hosted);
+  }
+
+ private:
+  std::string find_program() const {
+    if (known_) return named(known_->programs);
+    if (!lacks_.program.empty()) return named(name_of_program(scenario_.platform(), lacks_.program));
+    std::string found = in_package_ ? best_in({&in_package_()}, 1) : "";
+    if (found.empty() && is_plug_in_)
+      found = best_in(indexes_of(folders_near(scenario_), /*started=*/true), 1);
+    return found.empty() ? on_machine() : found;
+  }
+
+  // The program that it was shipped with, which has exports for plug-ins though none that this one wants. A
+  // prefix such as conda's holds too many programs to have an owner.
+  std::string owner_of_folder() const {
+    constexpr std::size_t most_programs = 16;
+    for (const std::string& folder : folders_near(scenario_)) {
+      const Paths programs = programs_in(scenario_, {folder}, "*");
+      if (programs.size() > most_programs) break;
+      for (const std::string& program : programs)
+        if (has_exports_for_plug_ins(*scenario_.system.image_at(program))) return program;
+    }
+    return {};
+  }
+
+  // The libraries beside it that export what it lacks, such as another module of the same server. One whose
+  // program is unknown may also be loaded by a library in the folder above.
+  Paths suppliers(bool has_program) const {
+    const std::string own = paths::parent(scenario_.target);
+    Paths folders{own};
+    for (const FolderItem& item : scenario_.files().list(own))
+      if (item.kind == ItemKind::folder && has_program && !known_)
+        folders.push_back(paths::join(own, item.name));
+    if (!has_program && !known_ && !is_common_ground(scenario_.system, paths::parent(own)))
+      folders.push_back(paths::parent(own));
+    Paths found;
+    for (const std::string& symbol : lacks_.symbols) {
+      const auto has_it = [&](const std::string& path) {
+        return exports_name(*scenario_.system.image_at(path), symbol);
+      };
+      for (const std::string& folder : folders)
+        if (const std::string path = std::ranges::any_of(found, has_it) ? "" : exporter_in(folder, symbol);
+            !path.empty())
+          found.push_back(path);
+    }
+    return found;
+  }
+
+  std::string key_for(const std::string& folder) const {
+    return text::format("{}\n{} {}", folder, architecture_name(*scenario_.image),
+                        name_of(alone_.process.graph().loader));
+  }
+
+  std::string exporter_in(const std::string& folder, const std::string& symbol) const {
+    const System& system = scenario_.system;
+    const LibrariesInFolder& libraries =
+        *system.workspace->caches.get<FolderIndexes>().libraries.get(key_for(folder), [&] {
+          Paths found;
+          std::vector<const Image*> images;
+          std::unordered_set<const Image*> seen;
+          for (const FolderItem& item : system.files().list(folder)) {
+            if (!text::matches_any_pattern(scenario_.platform().conventions.binary_names,
+                                           text::lower(item.name)))
+              continue;
+            const Image* image = system.image_at(paths::join(folder, item.name));
+            if (!image || !alone_.process.could_load(*image) || !seen.insert(image).second) continue;
+            found.push_back(paths::join(folder, item.name));
+            images.push_back(image);
+          }
+          return std::make_unique<const LibrariesInFolder>(std::move(found), std::move(images));
+        });
+    const std::vector<std::uint32_t> exporters = libraries.exports.exporters_of(symbol);
+    return exporters.empty() ? "" : libraries.paths[exporters.front()];
+  }
+
+  // A program that is not started offers its own exports alone.
+  std::vector<const HostIndex*> indexes_of(const Paths& folders, bool started) const {
+    constexpr std::size_t most_started = 64;
+    std::vector<const HostIndex*> indexes;
+    for (const std::string& folder : folders) {
+      const auto make = [&] {
+        std::vector<PossibleHost> hosts;
+        const Paths programs = programs_in(scenario_, {folder}, "*");
+        for (const std::string& path : programs)
+          hosts.push_back(started && programs.size() <= most_started
+                              ? start(path)
+                              : PossibleHost{path, scenario_.system.image_at(path)});
+        return std::make_unique<const HostIndex>(scenario_.files(), std::move(hosts));
+      };
+      indexes.push_back(scenario_.system.workspace->caches.get<FolderIndexes>()
+                            .programs.get(key_for(folder) + (started ? "+" : ""), make)
+                            .get());
+    }
+    return indexes;
+  }
+
+  PossibleHost start(const std::string& program) const {
+    Process process({scenario_.system,
+                     {.check_symbols = false},
+                     {.program = program, .program_folder = paths::parent(program)},
+                     scenario_.system.image_at(program)});
+    process.apply(Start{program, Start::Role::host});
+    return process.graph().program == no_module ? PossibleHost{program, scenario_.system.image_at(program)}
+                                                : as_possible_host(scenario_.platform(), process);
+  }
+
+  // The one that has the most of what the target lacks, and at least `least`; of equals, the nearest.
+  std::string best_in(const std::vector<const HostIndex*>& indexes, std::size_t least) const {
+    std::map<std::string, std::size_t> scores;
+    const auto count = [&](HostIndex::Hosts hosts) {
+      std::ranges::sort(hosts);
+      hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
+      for (const PossibleHost* host : hosts)
+        if (could_host(*host->image, *scenario_.image)) ++scores[host->path];
+    };
+    for (const HostIndex* index : indexes) {
+      for (const std::string& symbol : lacks_.sample()) count(index->with_symbol(symbol, scenario_.target));
+      for (const std::string& library : lacks_.libraries)
+        count(index->with_library(library, scenario_.target));
+    }
+    const auto best = std::ranges::max_element(scores, {}, [&](const auto& entry) {
+      return std::pair(entry.second, common_start(entry.first, scenario_.target));
+    });
+    return best != scores.end() && best->second >= least ? best->first : "";
+  }
+
+  std::string on_machine() const {
+    const Paths sample = lacks_.sample();
+    if (sample.empty() || (!is_plug_in_ && is_named_for_linking(scenario_))) return {};
+    const std::string found = best_in(indexes_of(machine_folders(scenario_), /*started=*/false),
+                                      is_plug_in_ ? (sample.size() + 1) / 2 : sample.size());
+    if (found.empty() || is_plug_in_) return found;
+    // Node exports OpenSSL and bash readline, but a file that lacks those was only linked without them.
+    const LoadGraph& graph = alone_.process.graph();
+    for (const Place& place : alone_.process.places(graph.target, Phase::load))
+      if (place.source == Source::default_folder && !exporter_in(place.folder, sample.front()).empty())
+        return {};
+    return found;
+  }
+
+  // Several releases of a host can be installed side by side, each with plug-ins of its own.
+  bool is_other_release(const std::string& program) const {
+    if (!known_ || lacks_.links_to_host) return false;
+    const Version own = release_in(scenario_.target, known_->keyword);
+    const Version other = release_in(scenario_.files().real_path(program), known_->keyword);
+    const std::size_t parts = std::min({own.size(), other.size(), std::size_t{2}});
+    return own.first(parts) != other.first(parts);
+  }
+
+  std::string named(std::string_view patterns) const {
+    Paths programs = programs_in(scenario_, folders_near(scenario_), patterns);
+    for (const PossibleHost* host :
+         in_package_ ? in_package_().named(scenario_.platform(), patterns, scenario_.target)
+                     : HostIndex::Hosts())
+      if (could_host(*host->image, *scenario_.image)) programs.push_back(host->path);
+    if (Paths folders = programs.empty() ? machine_folders(scenario_) : Paths(); !folders.empty()) {
+      if (known_) append(folders, scenario_.system.expand(known_->installed_in));
+      programs = programs_in(scenario_, folders, patterns);
+    }
+    std::erase_if(programs, [&](const std::string& program) { return is_other_release(program); });
+    const auto best = std::ranges::max_element(programs, {}, [&](const std::string& program) {
+      const Image& image = *scenario_.system.image_at(program);
+      const auto is_shared = [&](const std::string& name) { return contains(needed_names(image), name); };
+      const auto is_exported = [&](const std::string& name) { return exports_name(image, name); };
+      return std::tuple(common_start(program, scenario_.target),
+                        std::ranges::count_if(needed_names(*scenario_.image), is_shared),
+                        std::ranges::count_if(lacks_.symbols, is_exported));
+    });
+    return best == programs.end() ? "" : *best;
+  }
+
+  const Scenario& scenario_;
+  const Simulation& alone_;
+  const PackageHosts& in_package_;
+  Lacks lacks_;
+  const knowledge::PlugInProgram* known_;
+  bool is_plug_in_;
+};
+
+}  // namespace
+
+Simulation simulate_in_host(Scenario& scenario, const StartedHosts& started, const PackageHosts& in_package) {
+  Simulation alone = simulate(scenario, started);
+  if (is_program(*scenario.image) || alone.host.is_recognised || alone.process.graph().unfit_system)
+    return alone;
+  Lacks lacks = lacks_of(scenario, alone);
+  if (lacks.is_nothing()) return alone;
+  std::optional<Scenario> hosted = HostSearch(scenario, alone, in_package, std::move(lacks)).run(started);
+  if (!hosted) return alone;
+  scenario = std::move(*hosted);
+  return simulate(scenario, started);
+}
+
+}  // namespace depscan
