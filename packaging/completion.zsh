@@ -31,6 +31,7 @@ _arguments -S \
   '--fail-on=[the least severity that gives exit code 1]:severity:(error warning never)' \
   '*--ignore=[excuse the names that match]:glob:' \
   '--baseline=[excuse the findings of an earlier report]:report:_files' \
+  '*--exclude=[leave out the paths that match]:glob:' \
   '*--look-in=[a folder to search for an explanation]:folder:_directories' \
   '--no-symbols[check files and versions only]' \
   '--reader=[which parser reads the files]:reader:(mapped lief)' \

@@ -1,5 +1,6 @@
 """Builds fixtures/samples.toml, and a sample of each other format, into build/samples/KIND/."""
 
+import json
 import shutil
 
 import tomllib
@@ -65,6 +66,20 @@ def build_packages():
     write(SAMPLES / "manifest/manifest.xml", pe.manifest(["Microsoft.VC90.CRT"], files=["a.dll"]))
 
 
+def build_records():
+    assets = {"runtime": {"lib/anycpu.dll": {}}, "runtimeTargets": {"runtimes/win/native/rich.dll": {"rid": "win", "assetType": "native"}}}
+    for name, content in {
+        "app.deps.json": json.dumps({"runtimeTarget": {"name": "t"}, "targets": {"t": {"a/1": assets}}}),
+        "app.runtimeconfig.json": json.dumps({"runtimeOptions": {"framework": {"name": "F", "version": "8.0"}}}),
+        "conda.json": json.dumps({"depends": ["b >=1"], "files": ["lib/liba.so.1"]}),
+        "icd.json": json.dumps({"ICD": {"library_path": "liba.so.1"}}),
+        "qt.conf": "[Paths]\nPrefix = ..\n",
+        "RECORD": '"a,b.so",,\nRequires-Dist: b>=1\n',
+        "status": "Package: a\nStatus: install ok installed\nDepends: b (>= 1) | c\nProvides: d\n",
+    }.items():
+        write(SAMPLES / "records" / name, content)
+
+
 def build_scans(scratch):
     def bundle(name, files):
         write(
@@ -93,6 +108,16 @@ def build_scans(scratch):
         },
     )
     bundle(
+        "dotnet",
+        {
+            "app.exe": SAMPLES / "pe/program.exe",
+            "app.dll": SAMPLES / "pe/anycpu.dll",
+            "app.deps.json": SAMPLES / "records/app.deps.json",
+            "app.runtimeconfig.json": SAMPLES / "records/app.runtimeconfig.json",
+            "conda-meta/a-1-0.json": SAMPLES / "records/conda.json",
+        },
+    )
+    bundle(
         "packages",
         {
             "a.whl": SAMPLES / "zip/plain.whl",
@@ -107,5 +132,6 @@ if __name__ == "__main__":
     build_binaries()
     build_caches(SAMPLES / "scratch")
     build_packages()
+    build_records()
     build_scans(SAMPLES / "scratch")
     shutil.rmtree(SAMPLES / "scratch")

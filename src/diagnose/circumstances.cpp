@@ -43,12 +43,10 @@ void blame_preload(const Inquiry& inquiry, const Group& group, Draft& draft) {
   std::vector<std::string> others(entries.begin(), entries.end());
   std::erase(others, preload->name);
   const std::string after = text::join(others, ":");
-  draft.message += text::format("; {} names {}", variable, preload->name);
-  draft.remedies.insert(
-      draft.remedies.begin(),
-      {others.empty() ? "unset " + variable : text::format("take {} out of {}", preload->name, variable),
-       inquiry.platform.set_variable_command(variable, after),
-       Change{Change::Kind::variable, after, variable}});
+  draft.message.insert(0, text::format("with {} on {}, ", paths::file_name(preload->name), variable));
+  draft.remedies.insert(draft.remedies.begin(), {text::format("take {} out of {}", preload->name, variable),
+                                                 inquiry.platform.set_variable_command(variable, after),
+                                                 Change{Change::Kind::variable, after, variable}});
 }
 
 void name_owners(const Inquiry& inquiry, Draft& draft) {
@@ -79,8 +77,14 @@ void offer_update(const Inquiry& inquiry, const Fault& fault, Draft& draft) {
   if (fault.module == no_module || (draft.cause != Cause::too_old && draft.cause != Cause::shadowed)) return;
   const std::vector<const InstalledPackage*> owners =
       owners_of(inquiry.system, inquiry.graph[fault.module].path);
-  if (!owners.empty() && owners.front()->manager != Manager::dpkg)
-    draft.remedies.push_back(update_remedy(inquiry.system, *owners.front()));
+  if (!owners.empty() && owners.front()->manager != Manager::dpkg) {
+    // After what takes a stray entry off a variable, and before what only works around the file.
+    const auto drops_an_entry = [](const Remedy& remedy) {
+      return remedy.change && remedy.change->kind == Change::Kind::variable;
+    };
+    draft.remedies.insert(std::ranges::find_if_not(draft.remedies, drops_an_entry),
+                          update_remedy(inquiry.system, *owners.front()));
+  }
 }
 
 }  // namespace
@@ -94,6 +98,13 @@ void add_circumstances(const Inquiry& inquiry, const Group& group, Draft& draft)
   name_owners(inquiry, draft);
   if (fault.importer != fault.module) name_wanting_package(inquiry, fault, draft);
   offer_update(inquiry, fault, draft);
+  const std::optional<FoundHost>& found = inquiry.scenario.found_host;
+  if (found && found->known && draft.code == Code::missing_library && draft.cause == Cause::other_version &&
+      fault.importer == inquiry.graph.target)
+    draft.remedies.insert(draft.remedies.begin(),
+                          {text::format("rebuild or reinstall {}, so that it takes the installed version",
+                                        inquiry.importer_name(fault)),
+                           std::string(found->known->rebuild)});
 }
 
 }  // namespace depscan

@@ -177,11 +177,12 @@ class Rivals {
           *first, second,
           {Code::conflict, "", "OMP: Error #15: Initializing libiomp5, but found it already initialized"},
           order_helps);
-      rivalry.finding.message =
-          text::format("{}, the process has two OpenMP runtimes, {} and {}",
-                       order_helps ? text::format("if {} is loaded before {}", earlier, later)
-                                   : text::format("with both {} and {}", earlier, later),
-                       module_of(first->library).name, module_of(second.library).name);
+      rivalry.finding.message = text::format(
+          "{}, the process has two OpenMP runtimes: {}",
+          order_helps ? text::format("if {} is loaded before {}", earlier, later)
+                      : text::format("with both {} and {}", earlier, later),
+          same_name ? "two copies of " + module_of(second.library).name
+                    : text::list({module_of(first->library).name, module_of(second.library).name}));
       found.push_back(std::move(rivalry));
       return;
     }

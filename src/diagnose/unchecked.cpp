@@ -10,11 +10,13 @@
 namespace depscan {
 namespace {
 
-void add_unbound_symbols(const LoadGraph& graph, std::vector<std::string>& sentences) {
+void add_unbound_symbols(const LoadGraph& graph, const RuntimeNotes& notes,
+                         std::vector<std::string>& sentences) {
   std::size_t count = 0;
   std::vector<std::string> importers;
   std::set<ModuleId> without_file;
   for (const auto& [importer, symbols] : graph.unchecked_symbols) {
+    if (const Part* part = value_at(notes.parts, importer); part && part->is_seldom_used) continue;
     count += symbols.count;
     importers.push_back(graph[importer].name);
     without_file.insert(symbols.without_file.begin(), symbols.without_file.end());
@@ -71,7 +73,7 @@ std::vector<std::string> unchecked_in(const Scenario& scenario, const Simulation
   } else if (!scenario.settings.check_symbols) {
     sentences.emplace_back("symbols were not looked up, because of --no-symbols");
   } else {
-    add_unbound_symbols(graph, sentences);
+    add_unbound_symbols(graph, simulation.notes, sentences);
     add_unbound_sets(graph, sentences);
   }
   return sentences;

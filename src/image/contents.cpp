@@ -95,18 +95,25 @@ const ManagedFacts& managed_facts(const Image& image) {
   });
 }
 
-std::optional<std::string> text_after(const Image& image, const ByteView& file, std::string_view marker,
-                                      std::size_t most) {
+std::optional<ByteView> find_in_data(const Image& image, const ByteView& file, std::string_view marker,
+                                     std::size_t before) {
   const std::boyer_moore_horspool_searcher searcher(marker.begin(), marker.end());
   for (const Section& section : sections(image, file)) {
-    if (section.name != ".data" &&
+    if (!section.name.starts_with(".data") &&
         !text::matches_any_pattern(library_strings_of(image).sections, section.name))
       continue;
     const std::string_view data = section.content.text();
-    if (const auto [start, end] = searcher(data.begin(), data.end()); start != end)
-      return std::string(std::string_view(end, data.end()).substr(0, most));
+    const auto at = static_cast<std::size_t>(searcher(data.begin(), data.end()).first - data.begin());
+    if (at < data.size() && at >= before) return section.content.from(at - before, "data");
   }
   return std::nullopt;
+}
+
+std::optional<std::string> text_after(const Image& image, const ByteView& file, std::string_view marker,
+                                      std::size_t most) {
+  const std::optional<ByteView> found = find_in_data(image, file, marker);
+  return found ? std::optional(std::string(text::until_nul(found->text().substr(marker.size(), most))))
+               : std::nullopt;
 }
 
 }  // namespace depscan

@@ -23,7 +23,11 @@ const std::vector<std::string>& library_names_in_strings(const Image& image);
 // Empty for a file that is no .NET assembly.
 const ManagedFacts& managed_facts(const Image& image);
 
-// The bytes that follow a marker among the constants or variables, at most `most`. This reads all of those.
+// From `before` bytes ahead of a marker among the constants or variables, to the end of its section. This
+// reads all of those.
+std::optional<ByteView> find_in_data(const Image& image, const ByteView& file, std::string_view marker,
+                                     std::size_t before = 0);
+// The string that follows such a marker.
 std::optional<std::string> text_after(const Image& image, const ByteView& file, std::string_view marker,
                                       std::size_t most);
 

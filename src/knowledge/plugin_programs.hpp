@@ -18,7 +18,9 @@ struct PlugInProgram {
   std::string_view libraries;       // the program's own, which a plug-in may link to
   std::string_view library_folder;  // that its launcher script puts on the path, from the program's folder
   bool ignores_plug_ins_folder = false;  // on Windows: it calls LoadLibrary with no flags
-  std::string_view rebuild;              // the command that builds a plug-in again
+  // Bytes that follow the release, times 100, in a block that the program compares with its plug-in's.
+  std::string_view after_release;
+  std::string_view rebuild;  // the command that builds a plug-in again
 };
 
 // The first that fits counts: some of PostgreSQL's plug-ins embed Perl.
@@ -31,7 +33,9 @@ constexpr auto plug_in_programs = std::to_array<PlugInProgram>({
      .entry_points = "Pg_magic_func",
      .has_other_symbols = true,
      .libraries = "postgres.exe",
-     .ignores_plug_ins_folder = true},
+     .ignores_plug_ins_folder = true,
+     // Pg_magic_struct's funcmaxargs, indexmaxkeys and namedatalen.
+     .after_release = {"d\0\0\0 \0\0\0@\0\0\0", 12}},
     {.name = "Perl",
      .keyword = "perl",
      .programs = "perl perl5.#*",

@@ -32,6 +32,11 @@ constexpr std::string_view qt_plug_ins_from_core =
     "qt{}/plugins ../plugins plugins ../lib/qt{}/plugins qt/plugins";
 constexpr std::string_view qt_prefix_marker = "qt_prfxpath=";
 
+// Each checks that QtCore is of its very release. Other modules, such as WebEngine, have releases of their
+// own.
+constexpr std::string_view qt_base_modules =
+    "core gui widgets network dbus sql xml printsupport opengl xcbqpa";
+
 // Imports, in the Itanium and the Microsoft mangling.
 constexpr std::string_view qt_gui_constructors =
     "_ZN12QApplicationC* _ZN15QGuiApplicationC* ??0QApplication@* ??0QGuiApplication@*";

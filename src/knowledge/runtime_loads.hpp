@@ -21,6 +21,7 @@ struct RuntimeLoad {
   std::string_view names;    // "{major}" and "{version}" stand for the opener's
   Opened how;
   Use use;
+  std::string_view stand_ins;  // with none of these beside the opener, an expected one is required
 };
 
 // A program links to several of these at once, and they take symbols from each other without saying so.
@@ -89,8 +90,9 @@ constexpr auto runtime_loads = std::to_array<RuntimeLoad>({
     {"libmkl_rt.so.#*", "libmkl_intel_lp64.so.{major} libmkl_intel_thread.so.{major}",
      Opened::from_own_folder_unbound, Use::expected},
     {"libmkl_rt.so.#*", "libmkl_sequential.so.{major}", Opened::from_own_folder_unbound, Use::optional},
-    {"libmkl_core.so.#*", "libmkl_def.so.{major} libmkl_vml_def.so.{major}", Opened::from_own_folder_unbound,
-     Use::expected},
+    {"libmkl_core.so.#*", "libmkl_def.so.{major}", Opened::from_own_folder_unbound, Use::expected,
+     "libmkl_avx*"},
+    {"libmkl_core.so.#*", "libmkl_vml_def.so.{major}", Opened::from_own_folder_unbound, Use::expected},
     {"libmkl_core.so.#*",
      "libmkl_mc3.so.{major} libmkl_avx2.so.{major} libmkl_avx512.so.{major} libmkl_vml_mc3.so.{major} "
      "libmkl_vml_avx2.so.{major} libmkl_vml_avx512.so.{major} libmkl_vml_cmpt.so.{major}",
@@ -101,7 +103,8 @@ constexpr auto runtime_loads = std::to_array<RuntimeLoad>({
     {"mkl_rt.#.dll", "mkl_core.{major}.dll", Opened::from_own_folder, Use::required},
     {"mkl_rt.#.dll", "mkl_intel_thread.{major}.dll", Opened::from_own_folder, Use::expected},
     {"mkl_rt.#.dll", "mkl_sequential.{major}.dll", Opened::from_own_folder, Use::optional},
-    {"mkl_core.#.dll", "mkl_def.{major}.dll mkl_vml_def.{major}.dll", Opened::from_own_folder, Use::expected},
+    {"mkl_core.#.dll", "mkl_def.{major}.dll", Opened::from_own_folder, Use::expected, "mkl_avx*"},
+    {"mkl_core.#.dll", "mkl_vml_def.{major}.dll", Opened::from_own_folder, Use::expected},
     {"mkl_core.#.dll",
      "mkl_mc3.{major}.dll mkl_avx2.{major}.dll mkl_avx512.{major}.dll mkl_vml_mc3.{major}.dll "
      "mkl_vml_avx2.{major}.dll mkl_vml_avx512.{major}.dll mkl_vml_cmpt.{major}.dll",

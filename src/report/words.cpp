@@ -57,6 +57,22 @@ std::string_view outcome_for(const TargetReport& target) {
   return stops_loading ? "will not load" : "will fail at run time";
 }
 
+// Equal for the findings of several targets that one thing causes.
+std::string key_of_cause(const TargetReport& target, const Finding& finding) {
+  std::string subject = text::lower(text::join(finding.names, "\n"));
+  // One library that lacks things is one cause, whichever of them each target happens to need.
+  const bool lacks_exports = finding.code == Code::missing_symbol || finding.code == Code::missing_version;
+  if (lacks_exports && finding.chain.size() > 1 && finding.modules.front() != 0)
+    subject = target.modules[finding.modules.front()].path;
+  // So is a supplier, a release or a package.
+  const bool is_supplied = finding.code == Code::missing_library &&
+                           (finding.cause == Cause::redistributable || finding.cause == Cause::driver);
+  if ((is_supplied || finding.cause == Cause::damaged_package) && !finding.fixes.empty())
+    subject = sentence_of(finding.fixes.front());
+  return text::format("{} {} {} {} {}", name_of(finding.code), name_of(finding.cause),
+                      name_of(finding.severity), name_of(finding.suppression), subject);
+}
+
 }  // namespace
 
 std::string inert(std::string_view raw) {
@@ -172,17 +188,12 @@ std::vector<SharedFinding> shared_findings(std::span<const TargetReport> targets
   for (std::size_t index = 0; index < targets.size(); ++index) {
     const TargetReport& target = targets[index];
     for (const Finding& finding : target.findings) {
-      // A supplier or a release is one cause, whichever of its files each target happens to need.
-      const bool by_fix = finding.code == Code::missing_library &&
-                          (finding.cause == Cause::redistributable || finding.cause == Cause::driver);
-      std::string key =
-          text::format("{} {} {} {} {}", name_of(finding.code), name_of(finding.cause),
-                       name_of(finding.severity), name_of(finding.suppression),
-                       by_fix ? finding.fixes.front().text : text::lower(text::join(finding.names, "\n")));
-      if (targets.size() == 1) key = std::to_string(shared.size());
+      const std::string key =
+          targets.size() == 1 ? std::to_string(shared.size()) : key_of_cause(target, finding);
       const auto [position, fresh] = positions.try_emplace(key, shared.size());
       if (fresh) shared.push_back({&finding});
       SharedFinding& same = shared[position->second];
+      same.members.push_back(&finding);
       if (!same.targets.empty() && same.targets.back() == &target) continue;
       same.targets.push_back(&target);
       same.target_names.push_back(names[index]);

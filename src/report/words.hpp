@@ -32,6 +32,7 @@ struct SharedFinding {
   const Finding* finding;
   std::vector<const TargetReport*> targets;
   std::vector<std::string> target_names;
+  std::vector<const Finding*> members;
 };
 std::vector<SharedFinding> shared_findings(std::span<const TargetReport> targets);
 

@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "image/contents.hpp"
 #include "runtimes/runtimes.hpp"
 
 namespace depscan::runtimes {
@@ -25,7 +26,35 @@ bool is_one_of_several_builds(const Scenario& scenario) {
                  .size() > 1;
 }
 
+struct StatedReleases {
+  OnceMap<const Image*, std::uint32_t> by_file;
+};
+
+// Zero when the file does not state it.
+std::uint32_t stated_release(const System& system, const std::string& path, std::string_view marker) {
+  const Image& image = *system.image_at(path);
+  return system.workspace->caches.get<StatedReleases>().by_file.get(&image, [&]() -> std::uint32_t {
+    const Bytes bytes = bytes_of(image, system.files(), system.files().find(path));
+    const std::optional<ByteView> block = find_in_data(image, bytes.view, marker, 4);
+    return block && block->u32(0) % 100 < 7 && block->u32(0) < 10'000 ? block->u32(0) / 100 : 0;
+  });
+}
+
+std::optional<Objection> objection_to_block(const Scenario& scenario, const knowledge::PlugInProgram& known) {
+  const std::uint32_t own = stated_release(scenario.system, scenario.target, known.after_release);
+  const std::uint32_t wanted =
+      own == 0 ? 0 : stated_release(scenario.system, scenario.settings.host, known.after_release);
+  if (wanted == 0 || own == wanted) return std::nullopt;
+  return Objection{.message = text::format("{0} was built for {1} {2}, but {3} is {1} {4}",
+                                           paths::file_name(scenario.target), known.name, own,
+                                           scenario.system.spell(scenario.settings.host).text(), wanted),
+                   .symptom = "incompatible library: version mismatch",
+                   .remedy = {text::format("install or build it for {} {}", known.name, wanted)},
+                   .comes_after_loading = true};
+}
+
 std::optional<Objection> objection_of(const Scenario& scenario, const knowledge::PlugInProgram& known) {
+  if (!known.after_release.empty()) return objection_to_block(scenario, known);
   const std::string& program = scenario.settings.host;
   const std::string wanted = host_library_of(known, *scenario.image);
   const std::string offered = host_library_of(known, *scenario.system.image_at(program));

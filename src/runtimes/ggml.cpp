@@ -3,15 +3,30 @@
 #include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "image/contents.hpp"
 #include "runtimes/runtimes.hpp"
 
 namespace depscan::runtimes {
 namespace {
 
-// It looks beside the program. Bindings and distributions name a folder that goes with the library's.
-std::vector<std::string> back_end_folders(const Events& events, const std::string& own) {
-  std::vector<std::string> folders{own};
-  if (!events.program_folder().empty()) add_once(folders, events.program_folder());
+// A binding passes the library's own folder, and a distribution may have built that in.
+bool searches_own_folder(const Events& events, const LoadedModule& library, const std::string& own) {
+  const auto passes_a_folder = [](const LoadedModule& module) {
+    return module.image && !module.system && imports_any(*module.image, "ggml_backend_load_all_from_path");
+  };
+  if (!is_program(*events.scenario().image) || events.scenario().package->is_pyinstaller() ||
+      std::ranges::any_of(events.graph().modules, passes_a_folder))
+    return true;
+  const Bytes bytes = bytes_of(*library.image, events.files(), library.entry);
+  return text_after(*library.image, bytes.view, events.system().spell(own).text() + '\0', 0).has_value();
+}
+
+// It looks beside the program, and in a folder that distributions configure.
+std::vector<std::string> back_end_folders(const Events& events, const LoadedModule& library,
+                                          const std::string& own) {
+  std::vector<std::string> folders;
+  if (!events.program_folder().empty()) folders.push_back(events.program_folder());
+  if (!contains(folders, own) && searches_own_folder(events, library, own)) folders.push_back(own);
   for (const std::string_view pattern : text::words("ggml ggml/backends* ../libexec ../libexec/ggml"))
     append(folders, events.files().expand(own, pattern));
   return folders;
@@ -29,7 +44,7 @@ void ggml(ModuleId opener, Events& events) {
   const Part part{.role = "a back end of ggml",
                   .symptom = "the device is not listed, and the model runs without it"};
   std::vector<std::string> files = events.system().locate_list(events.system().variable("GGML_BACKEND_PATH"));
-  for (const std::string& folder : back_end_folders(events, own))
+  for (const std::string& folder : back_end_folders(events, library, own))
     append(files, events.files().expand(folder, pattern));
   for (const std::string& path : files) {
     const Image* image = events.system().image_at(path);
@@ -42,14 +57,14 @@ void ggml(ModuleId opener, Events& events) {
   }
 
   // A caller may pass a folder of its own, unless it is a program that was shipped with the library.
-  const Importance importance =
-      own == events.program_folder() ? events.essential_to(opener) : Importance::expected;
-  const Part processor{
-      .role = "ggml's back end for the processor",
-      .symptom = "no backends are loaded",
-      .absence = text::format("{} has no back end for the processor beside it", library.name),
-      .remedies = {
-          {text::format("ship the {} files of the same build", text::replace_all(pattern, "*", "cpu*"))}}};
+  Importance importance = is_program(*events.scenario().image) ? Importance::expected : Importance::optional;
+  if (own == events.program_folder() && importance == Importance::expected)
+    importance = events.essential_to(opener);
+  const Part processor{.role = "ggml's back end for the processor",
+                       .symptom = "no backends are loaded",
+                       .absence = text::format("{} finds no back end for the processor", library.name),
+                       .remedies = {{text::format("ship the {} files of the same build beside the program",
+                                                  text::replace_all(pattern, "*", "cpu*"))}}};
   events.yield_alternatives(for_processor, importance, processor);
   const auto is_linked = [](const Need& need) { return text::has(need.name, "ggml-cpu"); };
   if (for_processor.empty() && std::ranges::none_of(library.needs, is_linked))

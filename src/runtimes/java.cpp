@@ -116,6 +116,12 @@ void java_launcher(ModuleId opener, Events& events) {
        text::words(jdk.has_modules() ? "java jimage zip net nio" : "java verify zip net nio"))
     base.push_back(jdk.library(name));
   for (const std::string& path : base) open(path, essential, "a part of every Java runtime");
+  if (events.files().find(jdk.library("awt_headless")).is_file() &&
+      !events.files().find(jdk.library("awt_xawt")).is_file())
+    events.yield(by_path(jdk.library("awt_xawt"), Importance::optional, opener),
+                 {.role = "Java's window toolkit",
+                  .absence = "this Java runtime is headless: without libawt_xawt.so, it can open no window",
+                  .remedies = {{"install the full runtime, if the program has a window"}}});
   for (const std::string& path : jdk.libraries())
     if (!contains(base, path) && events.system().image_at(path) != events.graph()[opener].image &&
         !events.scenario().platform().is_commonplace(paths::file_name(path)))

@@ -37,7 +37,9 @@ void open_from_row(ModuleId opener, const knowledge::RuntimeLoad& row, Events& e
   const std::string names = text::replace_all(text::replace_all(row.names, "{version}", version.text()),
                                               "{major}", version.first(1).text());
   Importance importance = row.use == knowledge::Use::expected ? Importance::expected : Importance::optional;
-  if (row.use == knowledge::Use::required) importance = events.essential_to(opener);
+  if (row.use == knowledge::Use::required ||
+      (!row.stand_ins.empty() && files.expand(paths::parent(module.opened_as), row.stand_ins).empty()))
+    importance = events.essential_to(opener);
   for (const std::string_view name : text::words(names)) {
     if (is_linked_to(events.graph(), opener, name)) continue;
     Open call{.opener = opener,

@@ -122,8 +122,7 @@ class QtPlugIns {
     if (qt_.is_relocatable(*core_.image)) return beside_core();
     const std::string& prefix = system_.workspace->caches.get<QtPrefixes>().by_core.get(core_.image, [&] {
       const Bytes bytes = bytes_of(*core_.image, system_.files(), core_.entry);
-      return std::string(text::until_nul(
-          text_after(*core_.image, bytes.view, knowledge::qt_prefix_marker, 1024).value_or("")));
+      return text_after(*core_.image, bytes.view, knowledge::qt_prefix_marker, 1024).value_or("");
     });
     if (prefix.empty() || core_.system) return beside_core();
     return existing(place_from(events_.program_folder(), prefix), knowledge::qt_plug_ins_below_prefix);
@@ -214,7 +213,12 @@ class QtPlugIns {
       part.absence =
           text::format("Qt {} has no platform plug-in for {}: platforms/{} is in none of its plug-in folders",
                        major_, name, file);
-      for (const std::string& folder : folders_) part.evidence.push_back({folder, "searched"});
+      for (const std::string& folder : folders_)
+        part.evidence.push_back({folder, "a plug-in folder without it"});
+      part.evidence.push_back({core_.path, "the QtCore that names those folders"});
+      if (const std::string stray = paths::join(events_.program_folder(), file); system_.image_at(stray))
+        part.remedies.push_back(
+            {text::format("move {} into a folder named platforms, beside the program", file)});
       part.remedies.push_back(
           {core_.system
                ? text::format("install the distribution's package with Qt {}'s platform plug-ins", major_)

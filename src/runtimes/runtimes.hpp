@@ -82,6 +82,7 @@ struct Objection {
   std::string message;
   std::string symptom;
   Remedy remedy;
+  bool comes_after_loading = false;  // so a fault of the loader's is met first
 };
 
 // The program that loads the target, and how it goes about that.

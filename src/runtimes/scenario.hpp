@@ -38,6 +38,7 @@ struct Package {
 struct FoundHost {
   const knowledge::PlugInProgram* known = nullptr;
   bool is_plug_in = false;              // for certain, rather than a library that the program may link to
+  bool has_own_report = false;          // the program, in the same scan
   std::vector<std::string> companions;  // libraries whose exports it uses, in the order of loading
   std::string unchecked;                // a sentence, when its host is nowhere
 };

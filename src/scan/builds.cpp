@@ -75,8 +75,7 @@ Builds::Builds(const Context& context, const FileViews& views, const Package& pa
       package_(package),
       inventory_(inventory),
       is_npm_package_(views.plain().has_file(package.folder, "package.json")),
-      is_in_root_(!context.request().root.empty() &&
-                  paths::is_within(package.path, os::absolute_path(context.request().root))),
+      is_home_given_(!context.request().root.empty() || !context.host().empty()),
       home_(find_home(outer)) {
   for (const ItemRole role : {ItemRole::program, ItemRole::library, ItemRole::skipped}) {
     for (const Item* item : inventory.with_role(role)) {
@@ -104,9 +103,11 @@ std::string Builds::unit_name_of(const Item& item) const {
 }
 
 Format Builds::find_home(std::optional<Format> outer) const {
+  if (!context_.host().empty())
+    return context_.workspace().images.image_at(views_.plain(), context_.host())->format();
   std::set<Format> formats;
   for (const Item* program : inventory_.with_role(ItemRole::program))
-    if (!is_in_root_ && unit_name_of(*program).empty()) formats.insert(program->format);
+    if (unit_name_of(*program).empty()) formats.insert(program->format);
   return formats.size() == 1 ? *formats.begin()
                              : outer.value_or(context_.given_platform().conventions.format);
 }
@@ -118,7 +119,7 @@ void Builds::find_homes_of_environments() {
     std::set<Format> formats;
     for (const Item* item : unit.binaries)
       if (item->role == ItemRole::library && is_add_on_file(*item)) formats.insert(item->format);
-    if (formats.size() == 1 && !unit.environment.empty() && !is_in_root_)
+    if (formats.size() == 1 && !unit.environment.empty() && !is_home_given_)
       ++votes[unit.environment][*formats.begin()];
   }
   for (const auto& [environment, counts] : votes)

@@ -53,7 +53,7 @@ class Builds {
   const Package& package_;
   const Inventory& inventory_;
   bool is_npm_package_;
-  bool is_in_root_;
+  bool is_home_given_;  // by --root or --host
   std::map<std::string, Unit> units_;
   Format home_;
   std::map<std::string, Format> homes_;  // by environment

@@ -24,6 +24,9 @@ class HostIndex {
 
   HostIndex(const FileSystem& files, std::vector<PossibleHost> hosts);
 
+  bool holds(const std::string& program) const {
+    return std::ranges::binary_search(hosts_, program, {}, &PossibleHost::path);
+  }
   // Where many programs would do, each gives those whose paths are most like the plug-in's.
   Hosts named(const Platform& platform, std::string_view patterns, const std::string& plug_in) const;
   Hosts with_symbol(std::string_view name, const std::string& plug_in) const;

@@ -276,6 +276,7 @@ Simulation simulate_in_host(Scenario& scenario, const StartedHosts& started, con
   std::optional<Scenario> hosted = HostSearch(scenario, alone, in_package, std::move(lacks)).run(started);
   if (!hosted) return alone;
   scenario = std::move(*hosted);
+  scenario.found_host->has_own_report = in_package && in_package().holds(scenario.settings.host);
   return simulate(scenario, started);
 }
 

@@ -3,7 +3,7 @@ depscan_configure(fuzz_drivers)
 target_link_libraries(fuzz_drivers PUBLIC depscan_library)
 
 add_custom_target(fuzzers)
-foreach(parser elf pe ld_cache api_sets manifest zip pyinstaller onnx scan)
+foreach(parser elf pe ld_cache api_sets manifest zip pyinstaller onnx records scan)
   add_executable(fuzz_${parser} entry.cpp)
   depscan_configure(fuzz_${parser})
   set_target_properties(fuzz_${parser} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

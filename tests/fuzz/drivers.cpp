@@ -7,10 +7,12 @@
 #include "image/demangle.hpp"
 #include "image/dlopen_note.hpp"
 #include "image/manifest.hpp"
+#include "image/node_module.hpp"
 #include "image/onnx.hpp"
 #include "memory_files.hpp"
 #include "platforms/linux/ld_cache.hpp"
 #include "platforms/windows/api_sets.hpp"
+#include "records/records.hpp"
 #include "report/report.hpp"
 #include "scan/scanner.hpp"
 
@@ -36,6 +38,8 @@ std::string binary(std::string_view bytes) {
       demangle(name);
     }
     exports_name(*image, "absent");
+    managed_facts(*image);
+    node_module_version(*image, image->bytes.view);
     satisfies_import(*image, "#9", "");
     if (const auto* elf = std::get_if<ElfImage>(&image->own)) declared_loads(*elf);
     read_image({.view = ByteView(bytes), .unpacked = true}, Reader::mapped);
@@ -84,6 +88,16 @@ std::string pyinstaller(std::string_view bytes) {
 
 std::string onnx(std::string_view bytes) {
   return complaint_of([&] { read_onnx_external_data(ByteView(bytes)); });
+}
+
+std::string records(std::string_view bytes) {
+  const bool any = ini_value(bytes, "Paths", "Prefix").has_value() + !library_of_manifest(bytes).empty() +
+                       read_runtime_config(bytes).has_value() +
+                       read_dotnet_assets(bytes, {"linux-x64"}).size() +
+                       read_conda_record(bytes).files.size() + read_wheel_record(bytes).size() +
+                       read_wheel_requirements(bytes).size() + read_dpkg_status(bytes).size() >
+                   0;
+  return any ? "" : "says nothing";
 }
 
 std::string scan(std::string_view bytes) {

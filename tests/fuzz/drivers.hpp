@@ -15,6 +15,7 @@ std::string manifest(std::string_view bytes);
 std::string zip(std::string_view bytes);
 std::string pyinstaller(std::string_view bytes);
 std::string onnx(std::string_view bytes);
+std::string records(std::string_view bytes);
 // The bytes are several files, each a name, a line break and the content. They are scanned as a folder that
 // is its own root, and reported in every format.
 std::string scan(std::string_view bytes);

@@ -105,6 +105,25 @@ def _optional_header(path):
     return struct.unpack_from("<I", path.read_bytes(), 60)[0] + 24
 
 
+def _metadata(references, pinvokes):
+    """ECMA-335 metadata with the ModuleRef, ImplMap and AssemblyRef tables alone."""
+    strings = bytearray(b"\0")
+
+    def string(text):
+        strings.extend(text.encode() + b"\0")
+        return len(strings) - len(text) - 1
+
+    calls = [(scope, name) for scope, names in enumerate(pinvokes.values(), 1) for name in names]
+    tables = struct.pack("<I4BQQ3I", 0, 2, 0, 0, 1, 1 << 0x1A | 1 << 0x1C | 1 << 0x23, 0, len(pinvokes), len(calls), len(references))
+    tables += b"".join(struct.pack("<H", string(library)) for library in pinvokes)
+    tables += b"".join(struct.pack("<4H", 0x100, 3, string(name), scope) for scope, name in calls)
+    tables += b"".join(struct.pack("<14xH4x", string(name)) for name in references)
+    root = struct.pack("<4sHHII4sHH", b"BSJB", 1, 1, 0, 4, b"v4", 0, 2)
+    start = len(root) + 32
+    root += struct.pack("<II4sII12s", start, len(tables), b"#~", start + len(tables), len(strings), b"#Strings")
+    return root + tables + strings
+
+
 def _mark_as_managed(path, machine):
     """lld-link cannot write a .NET header, so point that directory at the section that holds one."""
     content = path.read_bytes()
@@ -114,6 +133,8 @@ def _mark_as_managed(path, machine):
         _optional_header(path) + (96 if machine == "x86" else 112) + 14 * 8,
         address + struct.pack("<I", 72),
     )
+    (offset,) = struct.unpack_from("<I", content, content.index(b".clr\0") + 20)
+    patch(path, offset + 8, struct.pack("<I", int.from_bytes(address, "little") + 72))
 
 
 def build(
@@ -132,6 +153,8 @@ def build(
     guarded=False,
     linker=None,
     clr_flags=None,
+    references=(),
+    pinvokes=None,
     strings=(),
     sections=None,
     probe=False,
@@ -148,7 +171,7 @@ def build(
     if load_flags or hybrid:
         source += _load_config(machine, load_flags, hybrid)
     if clr_flags is not None:
-        sections[".clr"] = struct.pack("<IHH8xI52x", 72, 2, 5, clr_flags)
+        sections[".clr"] = struct.pack("<IHH8xI52x", 72, 2, 5, clr_flags) + _metadata(references, pinvokes or {})
     for index, (name, data) in enumerate(sections.items()):
         source += f'__attribute__((used, section("{name}"))) const char section{index}[] = {c_bytes(data)};\n'
 

@@ -19,6 +19,7 @@ TEST(Damage, EverySampleCutAtEveryLengthGetsAnAnswer) {
                                                                       {"pe", drive::pe},
                                                                       {"zip", drive::zip},
                                                                       {"onnx", drive::onnx},
+                                                                      {"records", drive::records},
                                                                       {"ld_cache", drive::ld_cache},
                                                                       {"api_sets", drive::api_sets},
                                                                       {"manifest", drive::manifest},

@@ -2,6 +2,7 @@
 #include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "diagnose/cuda_copies.hpp"
 #include "diagnose/rules/rules.hpp"
 
 namespace depscan::rules {
@@ -43,6 +44,8 @@ void describe_unsearched(const Inquiry& inquiry, const Group& group, Draft& draf
 std::optional<Explanation> not_searched(const Inquiry& inquiry, const Fault& fault) {
   if (fault.code != Code::missing_library) return std::nullopt;
   std::vector<Copy> copies = inquiry.copies_of(fault);
+  std::ranges::stable_partition(copies,
+                                [&](const Copy& copy) { return !other_cuda_release_of(inquiry, copy); });
   if (copies.empty()) {
     for (const Copy& copy : inquiry.relatives_of(fault))
       if (own_name(*copy.image) == fault.name)

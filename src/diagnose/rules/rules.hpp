@@ -18,14 +18,14 @@ Rule product_release, other_version;
 // missing_library.cpp
 Rule absent_option, missing_library;
 // runtime_words.cpp
-Rule absent_part, moot_when_refused;
+Rule absent_part, for_another_host, moot_when_refused, moot_as_the_hosts_own;
 Check refused_by_host;
 // damaged_package.cpp
 Rule removed_from_package, overwritten_file;
 Check conda_fallback;
 // One to a file.
 Rule unusable_file, cuda_release, not_searched, shadowed, missing_symbol;
-Check stub_library, old_driver, older_cudnn, conflicts;
+Check stub_library, old_driver, older_cudnn, mixed_qt, conflicts;
 
 // linux/
 Rule moot_on_unfit_linux, other_libc;

@@ -1,6 +1,7 @@
 // What a runtime has explained itself: a part of it that is absent, and a host's objection to its plug-in.
 #include "base/containers.hpp"
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "diagnose/rules/rules.hpp"
 
 namespace depscan::rules {
@@ -19,6 +20,20 @@ void describe_objection(const Inquiry& inquiry, const Group& /*group*/, Draft& d
   draft.message = objection.message;
   draft.loader_error = objection.symptom;
   draft.remedies.push_back(objection.remedy);
+}
+
+void describe_other_host(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const LoadedModule& program = inquiry.graph[inquiry.graph.program];
+  const knowledge::PlugInProgram* known = inquiry.scenario.found_host->known;
+  const std::string_view name = known ? known->name : program.name;
+  const std::optional<Objection>& objection = inquiry.host.objection;
+  draft.message = text::format(
+      "{}, which its host {} does not export: {}", who_needs_what(inquiry, group.faults), program.name,
+      objection ? objection->message : text::format("it was probably built for another version of {}", name));
+  draft.evidence.push_back(evidence_of(inquiry, inquiry.graph.program, "the host"));
+  draft.remedies.push_back(
+      {text::format("rebuild or reinstall it for this {}", name), known ? std::string(known->rebuild) : ""});
+  draft.remedies.push_back({"if another program loads it, name that with --host"});
 }
 
 Outlook outlook_of(Objection::Standing standing) {
@@ -43,8 +58,31 @@ std::optional<Explanation> absent_part(const Inquiry& inquiry, const Fault& faul
       .outlook = part->cause == Cause::redistributable ? Outlook::unless_installed : Outlook::as_needed};
 }
 
+std::optional<Explanation> for_another_host(const Inquiry& inquiry, const Fault& fault) {
+  const std::optional<FoundHost>& found = inquiry.scenario.found_host;
+  const LoadGraph& graph = inquiry.graph;
+  if (fault.code != Code::missing_symbol || !found || !found->is_plug_in || graph.program == no_module ||
+      fault.importer != graph.target)
+    return std::nullopt;
+  const auto is_the_hosts = [&](const MissingSymbol& symbol) {
+    return text::matches_any_pattern(found->known->symbols, symbol.name);
+  };
+  const bool lacks_the_hosts = fault.module == no_module
+                                   ? found->known && (found->known->symbols.empty() ||
+                                                      std::ranges::any_of(fault.symbols, is_the_hosts))
+                                   : fault.module == graph.program;
+  if (!lacks_the_hosts) return std::nullopt;
+  return Explanation{Cause::other_version, describe_other_host, GroupKey()};
+}
+
 std::vector<Case> refused_by_host(const Inquiry& inquiry) {
-  if (!inquiry.host.objection) return {};
+  const std::optional<Objection>& objection = inquiry.host.objection;
+  const auto is_the_targets = [&](const Fault& fault) {
+    return fault.code == Code::missing_symbol && fault.importer == inquiry.graph.target;
+  };
+  if (!objection ||
+      (objection->comes_after_loading && std::ranges::any_of(inquiry.graph.faults, is_the_targets)))
+    return {};
   return {{fault_of(inquiry.graph, Code::unusable_library, inquiry.graph.target),
            {.cause = Cause::other_version,
             .words = describe_objection,
@@ -53,7 +91,17 @@ std::vector<Case> refused_by_host(const Inquiry& inquiry) {
 
 // A build for another release of its host lacks that one's libraries and symbols too.
 std::optional<Explanation> moot_when_refused(const Inquiry& inquiry, const Fault& fault) {
-  return inquiry.host.objection && !fault.pass.starts_process ? std::optional(Explanation()) : std::nullopt;
+  const std::optional<Objection>& objection = inquiry.host.objection;
+  return objection && !objection->comes_after_loading && !fault.pass.starts_process
+             ? std::optional(Explanation())
+             : std::nullopt;
+}
+
+// What keeps a host from starting is in the host's report, rather than in each plug-in's.
+std::optional<Explanation> moot_as_the_hosts_own(const Inquiry& inquiry, const Fault& fault) {
+  const std::optional<FoundHost>& found = inquiry.scenario.found_host;
+  return found && found->has_own_report && fault.pass.starts_process ? std::optional(Explanation())
+                                                                     : std::nullopt;
 }
 
 }  // namespace depscan::rules

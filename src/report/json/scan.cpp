@@ -1,4 +1,6 @@
 // The format is fixed by docs/report.schema.json: add fields, never rename or remove one.
+#include <unordered_map>
+
 #include "report/json/document.hpp"
 #include "report/words.hpp"
 
@@ -28,7 +30,9 @@ Json module_json(const TargetReport& target, ModuleId id, const Options& options
   return out;
 }
 
-Json finding_json(const Finding& finding) {
+using Groups = std::unordered_map<const Finding*, std::size_t>;
+
+Json finding_json(const Finding& finding, const Groups& groups) {
   Json out{{"code", name_of(finding.code)},
            {"cause", name_of(finding.cause)},
            {"severity", name_of(finding.severity)},
@@ -40,7 +44,8 @@ Json finding_json(const Finding& finding) {
            {"loader_error", or_null(finding.loader_error)},
            {"evidence", Json::array()},
            {"fixes", Json::array()},
-           {"ignored", finding.suppression != Suppression::none}};
+           {"ignored", finding.suppression != Suppression::none},
+           {"group", groups.at(&finding)}};
   if (finding.suppression != Suppression::none) out["ignored_by"] = name_of(finding.suppression);
   for (const Evidence& evidence : finding.evidence)
     out["evidence"].push_back({{"path", evidence.path}, {"note", evidence.note}});
@@ -52,7 +57,7 @@ Json finding_json(const Finding& finding) {
   return out;
 }
 
-Json target_json(const TargetReport& target, const Options& options) {
+Json target_json(const TargetReport& target, const Groups& groups, const Options& options) {
   Json out{{"path", target.path},
            {"within", or_null(target.within)},
            {"format", name_of(target.format)},
@@ -66,7 +71,7 @@ Json target_json(const TargetReport& target, const Options& options) {
            {"unchecked", target.unchecked}};
   for (ModuleId id = 0; id < target.modules.size(); ++id)
     out["modules"].push_back(module_json(target, id, options));
-  for (const Finding& finding : target.findings) out["findings"].push_back(finding_json(finding));
+  for (const Finding& finding : target.findings) out["findings"].push_back(finding_json(finding, groups));
   return out;
 }
 
@@ -86,8 +91,12 @@ std::string json(const Result& result, const Options& options) {
                 {"targets", Json::array()},           {"errors", Json::array()},
                 {"skipped", Json::array()},           {"unmatched_ignores", result.unmatched_ignores},
                 {"depscan_version", options.version}, {"machine", machine_json(result.machine)}};
+  Groups groups;
+  const std::vector<SharedFinding> shared = shared_findings(result.targets);
+  for (std::size_t group = 0; group < shared.size(); ++group)
+    for (const Finding* member : shared[group].members) groups[member] = group;
   for (const TargetReport& target : result.targets)
-    document["targets"].push_back(target_json(target, options));
+    document["targets"].push_back(target_json(target, groups, options));
   for (const TargetError& error : result.errors)
     document["errors"].push_back({{"path", error.path}, {"message", error.path + " " + error.reason}});
   for (const Skipped& file : result.skipped)

@@ -145,8 +145,8 @@ class AssemblyWalk {
   }
 
   ModuleId open(const Assembly& assembly, const std::string& library) {
-    const Part part{text::format("called by {} through P/Invoke", paths::file_name(assembly.path)),
-                    "DllNotFoundException, or BadImageFormatException"};
+    Part part{text::format("called by {} through P/Invoke", paths::file_name(assembly.path)),
+              "DllNotFoundException, or BadImageFormatException"};
     const std::vector<std::string> names = variations_of(library);
     const ListedFile* listed = nullptr;
     for (const std::string& name : names) {
@@ -169,8 +169,18 @@ class AssemblyWalk {
     if (!importance) return no_module;
     const std::string* usual =
         first_where(names, [](const std::string& name) { return name.starts_with("lib"); });
-    return events_.yield({.name = usual ? *usual : names.front(), .pass = {Phase::runtime, *importance}},
-                         part);
+    const Open last{.name = usual ? *usual : names.front(), .pass = {Phase::runtime, *importance}};
+    for (const std::string& other : files_.expand(
+             application_.folders.front(),
+             text::format("runtimes/*/native/*{}*", library.substr(library.starts_with("lib") ? 3 : 0)))) {
+      part.cause = Cause::wrong_system;
+      part.absence = text::format("{} calls {}, of which the application has no build for {}",
+                                  paths::file_name(assembly.path), last.name, application_.rids.front());
+      part.evidence.push_back({other, "for another machine"});
+      part.remedies = {{text::format("add the NuGet package with its native code for {}, and publish again",
+                                     application_.rids.front())}};
+    }
+    return events_.yield(last, part);
   }
 
   // Windows' functions come in W and A forms, and 32-bit stdcall ones carry the size of their arguments.

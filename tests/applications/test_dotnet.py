@@ -1,0 +1,111 @@
+"""The .NET host, and P/Invoke."""
+
+import json
+
+import pytest
+
+from support import elf, pe
+from support.depscan import advice, scan, verified_fix
+from support.tools import write
+
+RUNTIME = "Microsoft.NETCore.App"
+
+
+def assembly(path, pinvokes=None, references=(), flags=1):
+    return pe.build(path, machine="x86", clr_flags=flags, pinvokes=pinvokes, references=references)
+
+
+def configure(stem, framework=None, **assets):
+    options = {"framework": {"name": RUNTIME, "version": framework}} if framework else {}
+    write(stem.with_suffix(".runtimeconfig.json"), json.dumps({"runtimeOptions": options}))
+    targets = {"runtimeTarget": {"name": "net"}, "targets": {"net": {"package/1.0": assets}}}
+    write(stem.with_suffix(".deps.json"), json.dumps(targets))
+
+
+def install_runtime(root, version):
+    elf.library(root / f"host/fxr/{version}/libhostfxr.so")
+    for name in ["hostpolicy", "coreclr", "clrjit"]:
+        elf.library(root / f"shared/{RUNTIME}/{version}/lib{name}.so")
+    return root / f"shared/{RUNTIME}/{version}"
+
+
+@pytest.fixture
+def linux_app(here):
+    """Gives the scan of an application that runs on an installed .NET 8."""
+    install_runtime(here / "dotnet", "8.0.5")
+    assembly(here / "app/app.dll")
+    configure(here / "app/app", "8.0.0")
+    program = elf.program(here / "app/app")
+    return lambda *options, target=program: scan("--env", f"DOTNET_ROOT={here}/dotnet", *options, target)
+
+
+@pytest.mark.portable
+def test_a_self_contained_application_needs_its_runtime_and_what_it_lists(here):
+    for name in ["hostfxr", "hostpolicy", "coreclr", "clrjit"]:
+        pe.build(here / f"{name}.dll")
+    assembly(here / "app.dll", references=["Used"])
+    configure(here / "app", runtime={"lib/net8.0/Used.dll": {}})
+    program = pe.build(here / "app.exe")
+    assert scan(program).only("missing-library", "not-bundled")["name"] == "Used.dll"
+    assembly(here / "Used.dll")
+    assert [target["path"] for target in scan(here).sound().targets] == [str(program)]
+    (here / "coreclr.dll").unlink()
+    assert scan(here).only("missing-library", "not-bundled")["name"] == "coreclr.dll"
+
+
+def test_a_framework_rolls_forward_within_its_major_version(here, linux_app):
+    linux_app().sound()
+    configure(here / "app/app", "6.0.0")
+    finding = linux_app().only("missing-library", "other-version")
+    assert "6.0, but 8.0.5 is installed" in finding["message"]
+    linux_app(*verified_fix(finding)["args"]).sound()
+    configure(here / "app/app", "8.1.0")
+    assert not any(fix["verified"] for fix in linux_app().only("missing-library")["fixes"])
+
+
+def test_icu_is_needed_unless_cultures_are_turned_off(here, linux_app):
+    elf.library(here / f"dotnet/shared/{RUNTIME}/8.0.5/libSystem.Globalization.Native.so")
+    assert linux_app().sound().module("libcoreclr.so")["needs"]
+    elf.library(here / "lib/libicuuc.so.98")
+    assert linux_app("--path", here / "lib").only("missing-library")["name"] == "libicui18n.so.98"
+    linux_app("--path", here / "lib", "--env", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=true").sound()
+
+
+def test_a_pinvoke_takes_its_own_systems_build_and_its_entry_points(here, linux_app):
+    foreign = {"kernel32": ["Sleep"], "shim.dll": ["f"], "libobjc.dylib": ["f"], "libc": ["getpid"]}
+    assembly(here / "app/app.dll", references=["Lib"])
+    assembly(here / "app/Lib.dll", {**foreign, "codec": ["decode"]})
+    pe.build(here / "app/runtimes/win-x64/native/codec.dll", imports={"absent.dll": ["f"]})
+    finding = linux_app().only("missing-library", severity="warning")
+    assert finding["name"] == "libcodec.so" and "called by Lib.dll" in finding["message"]
+
+    native = here / "app/runtimes/linux-x64/native"
+    elf.library(native / "libcodec.so")
+    assert linux_app().only("missing-symbol", severity="warning")["name"] == "decode"
+    elf.library(native / "libinner.so", defines=["decode"])
+    elf.library(native / "libcodec.so", needs=["libinner.so"], runpath="$ORIGIN")
+    linux_app(target=here / "app").sound()
+
+
+def test_an_application_that_is_named_by_its_assembly_runs_on_this_system(here, linux_app):
+    assembly(here / "app/app.dll", {"codec": ["decode"]})
+    report = linux_app(target=here / "app/app.dll")
+    assert (report.targets[0]["path"], report.targets[0]["loader"]) == (str(here / "app/app.dll"), "glibc")
+    finding = report.only("missing-library", severity="warning")
+    assert [report.modules[each]["name"] for each in finding["modules"]] == ["libcodec.so"]
+
+
+@pytest.mark.portable
+def test_a_program_that_prefers_32_bits_cannot_call_a_64_bit_dll(here):
+    pe.build(here / "shim.dll", exports=["OpenW"])
+    calls = {"shim": ["Open"], "libc.so.6": ["getpid"]}
+    scan(assembly(here / "any.exe", calls)).sound()
+    report = scan(assembly(here / "small.exe", calls, flags=0x20003))
+    assert "x86 build" in advice(report.only("unusable-library", "wrong-architecture", "warning"))
+
+
+def test_metadata_that_cannot_be_read_is_unchecked(here):
+    library = assembly(here / "lib.dll", {"absent": ["f"]})
+    scan(library).only("missing-library", severity="warning")
+    write(library, library.read_bytes().replace(b"BSJB", b"junk"))
+    assert "metadata" in scan(library).sound().targets[0]["unchecked"][0]
