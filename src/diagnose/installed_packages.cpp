@@ -208,7 +208,10 @@ std::string unmet_dependency_for(const InstalledPackage& package, const std::str
       return name;
   }
   // pip's requirements have conditions, so one of those may be unmet with good reason.
-  return package.manager != Manager::pip && package.unmet.size() == 1 ? package.unmet.front() : "";
+  // conda adds pip to what Python depends on.
+  return package.manager != Manager::pip && package.unmet.size() == 1 && package.unmet.front() != "pip"
+             ? package.unmet.front()
+             : "";
 }
 
 Remedy install_remedy(const System& system, const InstalledPackage& beside, const std::string& name) {

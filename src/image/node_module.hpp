@@ -7,7 +7,7 @@
 
 namespace depscan {
 
-// The NODE_MODULE_VERSION that an add-on registers itself for, if it shows one. `file` holds its bytes.
-std::optional<std::uint32_t> node_module_version(const Image& add_on, const ByteView& file);
+// The NODE_MODULE_VERSION that an add-on registers itself for, if it shows one. `read` gives its bytes.
+std::optional<std::uint32_t> node_module_version(const Image& add_on, const std::function<Bytes()>& read);
 
 }  // namespace depscan

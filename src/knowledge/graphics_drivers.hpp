@@ -76,6 +76,7 @@ constexpr auto driver_loaders = std::to_array<DriverLoader>({
      .drivers = "*.icd",
      .folders = "/etc/OpenCL/vendors ../etc/OpenCL/vendors",
      .replacing_variables = "OCL_ICD_VENDORS OPENCL_VENDOR_PATH",
+     .adding_variable = "OCL_ICD_FILENAMES",
      .starting_calls = "clCreateContext clCreateContextFromType",
      .symptom = "CL_PLATFORM_NOT_FOUND_KHR (-1001), or the platform is not listed"},
     {.libraries = "libva.so.2*",

@@ -87,6 +87,7 @@ constexpr auto plug_in_programs = std::to_array<PlugInProgram>({
 
 // Where programs of any kind keep plug-ins. Patterns over a folder's name, in lower case.
 constexpr std::string_view plug_in_folders =
-    "*plugin* *plug-in* modules *-modules extensions addons add-ons *backend* drivers engines* codecs";
+    "*plugin* *plug-in* modules *-modules extensions addons add-ons backends *-backend drivers engines* "
+    "codecs";
 
 }  // namespace depscan::knowledge

@@ -64,8 +64,10 @@ std::optional<RuntimeConfig> read_runtime_config(std::string_view content) {
   return config;
 }
 
-std::vector<DotnetAsset> read_dotnet_assets(std::string_view content, const std::vector<std::string>& rids) {
+std::optional<std::vector<DotnetAsset>> read_dotnet_assets(std::string_view content,
+                                                           const std::vector<std::string>& rids) {
   const json::Value document = json::parse(content);
+  if (!document.is_object()) return std::nullopt;
   const std::string target = json::string_in(json::member(document, "runtimeTarget"), "name");
   std::vector<DotnetAsset> assets;
   for (const auto& package : json::member(json::member(document, "targets"), target).items())

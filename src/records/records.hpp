@@ -45,7 +45,8 @@ struct DotnetAsset {
 std::optional<RuntimeConfig> read_runtime_config(std::string_view content);
 std::optional<RollForward> roll_forward_named(std::string_view name);
 // From NAME.deps.json, for a machine that answers to these runtime identifiers, the best first.
-std::vector<DotnetAsset> read_dotnet_assets(std::string_view content, const std::vector<std::string>& rids);
+std::optional<std::vector<DotnetAsset>> read_dotnet_assets(std::string_view content,
+                                                           const std::vector<std::string>& rids);
 
 // package_records.cpp
 

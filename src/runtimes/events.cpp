@@ -66,7 +66,7 @@ ModuleId Events::yield_once(Open call) {
   return earlier ? earlier->module : yield(std::move(call));
 }
 
-void Events::yield_alternatives(const std::vector<Open>& calls, Importance together, const Part& part) {
+bool Events::yield_alternatives(const std::vector<Open>& calls, Importance together, const Part& part) {
   std::optional<Open> first_there;
   bool any_loads = false;
   for (const Open& call : calls) {
@@ -74,9 +74,10 @@ void Events::yield_alternatives(const std::vector<Open>& calls, Importance toget
     any_loads = any_loads || is_loaded(id);
     if (!first_there && id != no_module && graph()[id].status != Status::missing) first_there = call;
   }
-  if (any_loads || !first_there || together <= first_there->pass.importance) return;
+  if (any_loads || !first_there || together <= first_there->pass.importance) return first_there.has_value();
   first_there->pass.importance = together;
   yield(*first_there, part);
+  return true;
 }
 
 // A file that was rolled back is followed too: the report then shows what it will lack once it loads.

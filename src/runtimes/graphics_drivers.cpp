@@ -4,8 +4,10 @@
 #include <unordered_set>
 
 #include "base/containers.hpp"
+#include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "image/sniff.hpp"
 #include "records/records.hpp"
 #include "runtimes/runtimes.hpp"
 
@@ -22,6 +24,10 @@ std::vector<std::string> usual_driver_folders(const System& system, const Driver
        text::words(loader.below_xdg_folders.empty() ? "" : knowledge::xdg_variables))
     for (const std::string& top : system.locate_list(system.variable(name)))
       folders.push_back(paths::join(top, loader.below_xdg_folders));
+  for (const std::string& home :
+       system.locate_list(loader.below_xdg_folders.empty() ? "" : system.variable("HOME")))
+    for (const char* below : {".config", ".local/share"})
+      folders.push_back(paths::join(paths::join(home, below), loader.below_xdg_folders));
   for (const std::string_view folder : text::words(loader.folders)) {
     append(folders, folder.starts_with('/') ? system.expand(folder) : system.files().expand(own, folder));
     if (loader.list == DriverList::files && !folders.empty()) break;
@@ -76,9 +82,20 @@ std::vector<std::string> drivers_of(const System& system, const DriverLoader& lo
   }
   for (const std::string& file : listed_files(
            system, loader, own, text::replace_all(loader.drivers, "*", vendor.empty() ? "*" : vendor)))
-    add_once(drivers, loader.list == DriverList::files ? file : library_named_in(system, file));
+    add_once(drivers, loader.list == DriverList::files ||
+                              starts_like_binary(system.files().read_text(file, telling_size).value_or(""))
+                          ? file
+                          : library_named_in(system, file));
   std::erase(drivers, "");
   return drivers;
+}
+
+// The variable that is set to pick the drivers, or nothing.
+std::string choosing_variable(const System& system, const DriverLoader& loader) {
+  for (const std::string_view names : {loader.replacing_variables, loader.vendor_variable})
+    for (const std::string_view name : text::words(names))
+      if (!system.variable(name).empty()) return std::string(name);
+  return {};
 }
 
 // Whether the target is a program that draws or computes, and has only these drivers to do it with.
@@ -108,9 +125,23 @@ void graphics_drivers(ModuleId opener, Events& events) {
                 : Open{.opener = opener, .name = driver, .pass = {Phase::runtime, Importance::optional}});
     calls.back().is_probe = loader.list == DriverList::names;
   }
-  events.yield_alternatives(calls,
-                            depends_on_drivers(events, loader) ? Importance::required : Importance::optional,
-                            {std::string(loader.role), std::string(loader.symptom)});
+  const bool is_needed = depends_on_drivers(events, loader);
+  Part part{std::string(loader.role), std::string(loader.symptom)};
+  if (events.yield_alternatives(calls, is_needed ? Importance::required : Importance::optional, part)) return;
+
+  // From Mesa 24.2, the drivers are one library that is linked in.
+  const std::string variable = choosing_variable(events.system(), loader);
+  if ((!is_needed && variable.empty()) || (text::has(name, "mesa") && events.loaded_as("libgallium*")))
+    return;
+  part.cause = Cause::driver;
+  part.absence = text::format("{} looks for {}, and finds none{}", module.name, loader.role,
+                              variable.empty() ? "" : " by " + variable);
+  part.remedies = {{variable.empty() ? "install the driver for this machine's hardware, or Mesa's"
+                                     : "correct or unset " + variable}};
+  events.yield(
+      by_path(paths::join(paths::parent(module.path), text::replace_all(loader.drivers, "*", "DRIVER")),
+              Importance::expected, opener),
+      part);
 }
 
 }  // namespace depscan::runtimes

@@ -32,7 +32,13 @@ class Jdk {
   bool is_there() const {
     return files_.find(library("java")).is_file() || !first_of("jvm.cfg ../lib/jvm.cfg").empty();
   }
-  bool has_modules() const { return !first_of("modules ../lib/modules").empty(); }
+  bool has_modules() const { return !first_of("modules ../lib/modules " + file_name("jimage")).empty(); }
+  // Where jvm.cfg should be, if it is not.
+  std::string absent_settings() const {
+    const std::string modules = first_of("modules ../lib/modules");
+    const std::string settings = paths::join(paths::parent(modules), "jvm.cfg");
+    return modules.empty() || files_.find(settings).is_file() ? "" : settings;
+  }
   std::string launcher() const { return first_of(java_.launcher); }
 
   // The first that jvm.cfg knows.
@@ -85,7 +91,7 @@ void take_own_jdk(const Scenario& scenario, Host& host) {
                               host.setup.program.empty() ? scenario.target : host.setup.program)));
   if (!jdk.is_there() || !can_host_target(scenario, jdk.launcher())) return;
   if (host.setup.program.empty()) host.setup.program = jdk.launcher();
-  host.companions = {jdk.jvm(), jdk.library("java")};
+  if (scenario.files().find(jdk.jvm()).is_file()) host.companions = {jdk.jvm(), jdk.library("java")};
   host.is_recognised = true;
 }
 
@@ -109,6 +115,8 @@ void java_launcher(ModuleId opener, Events& events) {
     return events.yield(call, part_of_java(events, path, role));
   };
   const Importance essential = events.essential_to(opener);
+  if (const std::string settings = jdk.absent_settings(); !settings.empty())
+    open(settings, essential, "the launcher's list of virtual machines");
   // Each of the others would only lack the JVM again.
   if (!events.is_loaded(open(jdk.jvm(), essential, "the Java virtual machine"))) return;
   std::vector<std::string> base;

@@ -102,9 +102,8 @@ std::vector<std::string> possible_nodes(const Scenario& scenario) {
 
 std::optional<Objection> node_objection(const Scenario& scenario, const std::string& host) {
   const FileSystem& files = scenario.files();
-  if (!imports_any(*scenario.image, "node_module_register")) return std::nullopt;
-  const Bytes bytes = bytes_of(*scenario.image, files, files.find(scenario.target));
-  const std::optional<std::uint32_t> own = node_module_version(*scenario.image, bytes.view);
+  const std::optional<std::uint32_t> own = node_module_version(
+      *scenario.image, [&] { return bytes_of(*scenario.image, files, files.find(scenario.target)); });
   if (!own) return std::nullopt;
   const std::vector<std::string> programs = host.empty() ? possible_nodes(scenario) : std::vector{host};
   const auto may_accept = [&](const std::string& program) {

@@ -41,8 +41,7 @@ bool is_common_ground(const System& system, const std::string& folder) {
              path);
 }
 
-std::vector<std::string> folders_near(const Scenario& scenario) {
-  constexpr std::size_t highest = 10;
+std::vector<std::string> folders_near(const Scenario& scenario, std::size_t highest) {
   const FileSystem& files = scenario.files();
   std::vector<std::string> folders;
   std::size_t height = 0;

@@ -9,7 +9,7 @@ namespace depscan {
 bool is_common_ground(const System& system, const std::string& folder);
 
 // The folders above the target, and the `bin` of each, nearest first.
-std::vector<std::string> folders_near(const Scenario& scenario);
+std::vector<std::string> folders_near(const Scenario& scenario, std::size_t highest = 10);
 // PATH and the usual folders. None for a target in a conda environment, which brings its own programs.
 std::vector<std::string> machine_folders(const Scenario& scenario);
 

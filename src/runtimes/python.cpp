@@ -152,7 +152,8 @@ std::optional<Host> python(const Scenario& scenario) {
   Host host{.setup = {.program = find_interpreter(scenario, *here)}, .assumption = "loaded by Python"};
   host.setup.opens_target = is_extension(scenario, *here);
   host.is_recognised = host.setup.opens_target && !host.setup.program.empty();
-  host.objection = python_objection(scenario, here->version_of(scenario, host.setup.program));
+  host.objection =
+      python_objection(scenario, host.setup.program, here->version_of(scenario, host.setup.program));
   if (here->set_search) here->set_search(scenario, host);
   if (host.setup.program.empty()) {
     host.setup.presumed_symbols = knowledge::python_symbols;

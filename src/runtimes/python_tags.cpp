@@ -7,38 +7,67 @@
 namespace depscan::runtimes {
 namespace {
 
-// 3.11 for "a.cpython-311-x86_64-linux-gnu.so" and "a.cp311-win_amd64.pyd"; otherwise empty.
-Version tagged_version(std::string_view file_name) {
+// "cpython-311-x86_64-linux-gnu" or "cp311-win_amd64"; empty for a name without one.
+std::string_view tag_in(std::string_view file_name) {
   const std::vector<std::string_view> parts = text::split(file_name, ".");
-  if (parts.size() != 3 || !text::matches_any_pattern("cpython-3#* cp3#*", parts[1])) return {};
-  return {3, Version::find_in(parts[1].substr(parts[1].find('3') + 1))[0]};
+  return parts.size() == 3 && text::matches_any_pattern("cpython-3#* cp3#* pypy3#*", parts[1]) ? parts[1]
+                                                                                               : "";
+}
+
+Version version_in(std::string_view tag) {
+  return {3, Version::find_in(tag.substr(tag.find('3') + 1))[0]};
+}
+
+// The standard library's extensions show the whole of it.
+std::string tag_of_interpreter(const Scenario& scenario, const std::string& program, const Version& version) {
+  if (program.empty()) return {};
+  const FileSystem& files = scenario.files();
+  const std::string real = files.real_path(program);
+  const std::string folder =
+      text::format("{}/lib/{}/lib-dynload", paths::parent(paths::parent(real)), paths::file_name(real));
+  for (const FolderItem& item : files.list(folder))
+    if (const std::string_view tag = tag_in(item.name); !tag.empty())
+      return std::string(version_in(tag) == version ? tag : "");
+  return {};
 }
 
 }  // namespace
 
-std::optional<Objection> python_objection(const Scenario& scenario, const Version& interpreter) {
+std::optional<Objection> python_objection(const Scenario& scenario, const std::string& program,
+                                          const Version& release) {
   const std::string_view name = paths::file_name(scenario.target);
-  const Version own = tagged_version(name);
-  if (own.empty() || interpreter.size() < 2 || own == interpreter.first(2)) return std::nullopt;
+  const std::string_view own = tag_in(name);
+  if (own.empty() || release.size() < 2) return std::nullopt;
+  const Version version = release.first(2);
+  const std::string wanted = tag_of_interpreter(scenario, program, version);
+  const auto fits = [&](std::string_view tag) {
+    return !tag.empty() && (wanted.empty() ? version_in(tag) == version : tag == wanted);
+  };
+  // The loader has a better account of a file for another processor.
+  if (fits(own) ||
+      (!program.empty() && scenario.system.image_at(program)->architecture != scenario.image->architecture))
+    return std::nullopt;
 
   const std::string module(name.substr(0, name.find('.')));
   auto standing = Objection::Standing::only_build;
   for (const std::string& path : scenario.files().expand(paths::parent(scenario.target), module + ".*")) {
     const std::string_view other = paths::file_name(path);
-    const Version version = tagged_version(other);
-    if (version == interpreter.first(2) ||
-        text::matches_any_pattern(".abi3.so .so .pyd", other.substr(module.size())))
+    const std::string_view tag = tag_in(other);
+    if (fits(tag) || text::matches_any_pattern(".abi3.so .so .pyd", other.substr(module.size())))
       standing = Objection::Standing::spare;
     // A package that has builds for several Pythons, or the module's source, can do without.
-    if (version != own && (!version.empty() || other.ends_with(".py")))
+    if (tag != own && (!tag.empty() || other.ends_with(".py")))
       standing = std::max(standing, Objection::Standing::perhaps_unused);
   }
-  return Objection{standing,
-                   text::format("{} was built for Python {}, so Python {} will not import it", name,
-                                own.text(), interpreter.first(2).text()),
-                   text::format("ModuleNotFoundError: No module named '{}'", module),
-                   {text::format("reinstall or rebuild its package with Python {}, or run it with Python {}",
-                                 interpreter.first(2).text(), own.text())}};
+  return Objection{
+      standing,
+      version_in(own) == version
+          ? text::format("{} is for another build of Python than this one, which imports {} files", name,
+                         wanted)
+          : text::format("{} was built for Python {}, so Python {} will not import it", name,
+                         version_in(own).text(), version.text()),
+      text::format("ModuleNotFoundError: No module named '{}'", module),
+      {text::format("reinstall or rebuild its package with this Python {}", version.text())}};
 }
 
 }  // namespace depscan::runtimes

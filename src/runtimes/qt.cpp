@@ -70,7 +70,9 @@ class QtPlugIns {
     // With other platforms there, a launcher script may well choose one of those.
     const bool has_others = !platform_files("*").empty() && system_.variable("QT_QPA_PLATFORM").empty();
     const Importance most =
-        has_others || is_imported(knowledge::qt_path_setters) ? Importance::expected : Importance::required;
+        has_others || is_imported(knowledge::qt_path_setters) || text::has(qt_conf().value_or(""), "$(")
+            ? Importance::expected
+            : Importance::required;
     describe_absence(names.back(), part);
     const std::string folder =
         paths::join(folders_.empty() ? paths::parent(core_.path) : folders_.back(), "platforms");
@@ -106,16 +108,26 @@ class QtPlugIns {
                                         : system_.locate(SimulatedPath(path)).value_or(base);
   }
 
-  std::optional<std::string> folder_in_qt_conf() const {
+  std::optional<std::string> qt_conf() const {
     const std::string program = events_.program_folder();
-    for (const std::string& name : {"qt" + major_ + ".conf", std::string("qt.conf")}) {
-      const std::optional<std::string> settings =
-          program.empty() ? std::nullopt : system_.files().read_text(paths::join(program, name));
-      if (!settings || (text::has(*settings, "[Platforms]") && !text::has(*settings, "[Paths]"))) continue;
-      const std::string prefix = place_from(program, ini_value(*settings, "Paths", "Prefix").value_or("."));
-      return place_from(prefix, ini_value(*settings, "Paths", "Plugins").value_or("plugins"));
-    }
-    return std::nullopt;
+    if (program.empty()) return std::nullopt;
+    const std::optional<std::string> own =
+        system_.files().read_text(paths::join(program, "qt" + major_ + ".conf"));
+    return own ? own : system_.files().read_text(paths::join(program, "qt.conf"));
+  }
+
+  // Nothing for a file that sets no paths, or takes them from a variable that may not be known.
+  std::optional<std::string> folder_in_qt_conf() const {
+    const std::optional<std::string> settings = qt_conf();
+    if (!settings || text::has(*settings, "$(") ||
+        (text::has(*settings, "[Platforms]") && !text::has(*settings, "[Paths]")))
+      return std::nullopt;
+    const auto path_named = [&](std::string_view key, const char* otherwise) {
+      const std::string value = ini_value(*settings, "Paths", key).value_or(otherwise);
+      return std::string(text::trim(std::string_view(value).substr(0, value.find(';'))));
+    };
+    return place_from(place_from(events_.program_folder(), path_named("Prefix", ".")),
+                      path_named("Plugins", "plugins"));
   }
 
   std::vector<std::string> built_in_folders() const {
@@ -163,7 +175,7 @@ class QtPlugIns {
   // Wayland's is libqwayland-generic.so until Qt 6.10.
   std::vector<std::string> platform_files(const std::string& name) const {
     std::vector<std::string> files;
-    for (const std::string& stem : {"q" + name, "q" + name + "-generic", "q" + name + "d"}) {
+    for (const std::string& stem : {"q" + name, "q" + name + "-generic", "q" + name + "d", name}) {
       append(files, files_of(system_.locate_list(system_.variable("QT_QPA_PLATFORM_PLUGIN_PATH")), "", stem));
       append(files, files_of(folders_, "platforms", stem));
     }

@@ -51,7 +51,8 @@ class Events {
   ModuleId yield_once(Open call);
   void yield(const FindSymbols& find) { process_.apply(find); }
   // Makes each call. If files are there and none of them loads, the first matters as much as `together`.
-  void yield_alternatives(const std::vector<Open>& calls, Importance together, const Part& part);
+  // Returns whether any file is there.
+  bool yield_alternatives(const std::vector<Open>& calls, Importance together, const Part& part);
   // Asks every runtime what the target opens, and what it has come to load, and so on.
   void follow_openers();
 
@@ -148,7 +149,8 @@ std::vector<std::string> conda_folders(const Scenario& scenario, const std::stri
 // The program that would run a .NET application which was named by its assembly, or nothing.
 enum class LauncherPlace { with_application, on_machine };
 std::string dotnet_launcher(const System& system, const std::string& assembly, LauncherPlace place);
-std::optional<Objection> python_objection(const Scenario& scenario, const Version& interpreter);
+std::optional<Objection> python_objection(const Scenario& scenario, const std::string& program,
+                                          const Version& release);
 // Adds the folders that the target's Python package makes known before it imports the target.
 void add_package_folders(const Scenario& scenario, Host& host);
 

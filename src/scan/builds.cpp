@@ -75,8 +75,9 @@ Builds::Builds(const Context& context, const FileViews& views, const Package& pa
       package_(package),
       inventory_(inventory),
       is_npm_package_(views.plain().has_file(package.folder, "package.json")),
-      is_home_given_(!context.request().root.empty() || !context.host().empty()),
-      home_(find_home(outer)) {
+
+      home_(outer.value_or(context.given_platform().conventions.format)) {
+  find_home();
   for (const ItemRole role : {ItemRole::program, ItemRole::library, ItemRole::skipped}) {
     for (const Item* item : inventory.with_role(role)) {
       const std::string name = !(item->image && is_dotnet_assembly(*item->image)) &&
@@ -97,19 +98,20 @@ std::string Builds::unit_name_of(const Item& item) const {
   if (const std::optional<Residence> residence = residence_of(item.path))
     return residence->folder.substr(0, residence->folder.size() - residence->package.size()) +
            without_platform_words(residence->package);
-  if (const std::size_t at = item.path.rfind("/runtimes/"); at != std::string::npos)
+  if (const std::size_t at = item.path.rfind("/runtimes/");
+      at != std::string::npos && at >= package_.folder.size() && text::has(item.path.substr(at), "/native/"))
     return item.path.substr(0, at + 1);
   return is_npm_package_ && item.role != ItemRole::program ? package_.folder : "";
 }
 
-Format Builds::find_home(std::optional<Format> outer) const {
-  if (!context_.host().empty())
-    return context_.workspace().images.image_at(views_.plain(), context_.host())->format();
+void Builds::find_home() {
   std::set<Format> formats;
   for (const Item* program : inventory_.with_role(ItemRole::program))
     if (unit_name_of(*program).empty()) formats.insert(program->format);
-  return formats.size() == 1 ? *formats.begin()
-                             : outer.value_or(context_.given_platform().conventions.format);
+  if (!context_.host().empty())
+    formats = {context_.workspace().images.image_at(views_.plain(), context_.host())->format()};
+  if (formats.size() == 1) home_ = *formats.begin();
+  is_home_known_ = formats.size() == 1 || !context_.request().root.empty();
 }
 
 // A package that was built for one system alone says what its environment is for.
@@ -119,13 +121,22 @@ void Builds::find_homes_of_environments() {
     std::set<Format> formats;
     for (const Item* item : unit.binaries)
       if (item->role == ItemRole::library && is_add_on_file(*item)) formats.insert(item->format);
-    if (formats.size() == 1 && !unit.environment.empty() && !is_home_given_)
+    if (formats.size() == 1 && !unit.environment.empty() && !is_home_known_)
       ++votes[unit.environment][*formats.begin()];
   }
+  for (const auto& [name, unit] : units_) {
+    // Python's own layout differs between systems.
+    if (text::matches_any_pattern("*/lib/python3*/*-packages */lib64/python3*/site-packages",
+                                  unit.environment) &&
+        !text::has(unit.environment, "/Lib/"))
+      homes_[unit.environment] = Format::elf;
+    if (unit.environment.ends_with("/Lib/site-packages")) homes_[unit.environment] = Format::pe;
+  }
   for (const auto& [environment, counts] : votes)
-    homes_[environment] = std::ranges::max_element(counts, {}, [&](const auto& count) {
-                            return std::pair(count.second, count.first == home_);
-                          })->first;
+    if (!homes_.contains(environment))
+      homes_[environment] = std::ranges::max_element(counts, {}, [&](const auto& count) {
+                              return std::pair(count.second, count.first == home_);
+                            })->first;
 }
 
 Format Builds::home_of(const Unit& unit) const {
@@ -138,11 +149,17 @@ bool Builds::is_labelled(const Item& item, std::string_view words) const {
   return has_word(paths::below(item.path, residence ? residence->environment : package_.folder), words);
 }
 
-// Solaris and the BSDs have ELF files too, and not all of those say so.
+// Solaris and the BSDs have ELF files too, and only their folders say so.
 bool Builds::is_for_other_system(const Item& item, Format home) const {
-  return item.role == ItemRole::skipped || item.format != home ||
-         (is_labelled(item, knowledge::words_for_unsimulated_systems) &&
-          !is_labelled(item, knowledge::words_for_simulated_systems) && home == Format::elf);
+  if (item.role == ItemRole::skipped) return true;
+  // Where only a vote says that an environment is for another system, this machine's builds are judged too.
+  if (item.format != home) return item.format != home_ || is_home_known_;
+  const std::optional<Residence> residence = residence_of(item.path);
+  const std::string folder = paths::parent(item.path);
+  const std::string_view inside = paths::below(folder, residence ? residence->environment : package_.folder);
+  return item.role == ItemRole::library && home == Format::elf &&
+         has_word(inside, knowledge::words_for_unsimulated_systems) &&
+         !has_word(inside, knowledge::words_for_simulated_systems);
 }
 
 // A machine can have the loaders of both. Its own programs use one.
@@ -228,14 +245,16 @@ std::vector<std::size_t> Builds::spare_among(const std::vector<Judged>& judged) 
       return is_for_other_system(*item, home) || unfit.contains(item) || of_other_libc.contains(item);
     };
     const bool has_own = !std::ranges::all_of(unit.binaries, is_foreign);
+    const bool has_own_add_on = std::ranges::any_of(
+        unit.binaries, [&](const Item* item) { return is_add_on_file(*item) && !is_foreign(item); });
     for (const Item* item : unit.binaries) {
       // An application has a jar for each system, and an environment has other systems' helpers.
-      const bool is_left_alone = package_.is_optional
-                                     ? is_for_other_system(*item, home) ||
-                                           (is_foreign(item) && has_word(paths::file_name(package_.path),
-                                                                         knowledge::words_for_processors))
-                                     : !unit.environment.empty() && item->format != home;
-      if (has_own ? is_foreign(item) : is_left_alone) spare.insert(item);
+      const bool is_left_alone =
+          package_.is_optional ? is_for_other_system(*item, home) || has_word(paths::file_name(package_.path),
+                                                                              knowledge::words_for_processors)
+                               : !unit.environment.empty() && item->format != home;
+      const bool has_counterpart = is_add_on_file(*item) && item->format == home ? has_own_add_on : has_own;
+      if (is_foreign(item) && (has_counterpart || is_left_alone)) spare.insert(item);
     }
   }
   std::vector<std::size_t> positions;

@@ -40,7 +40,7 @@ class Builds {
   };
 
   std::string unit_name_of(const Item& item) const;
-  Format find_home(std::optional<Format> outer) const;
+  void find_home();
   void find_homes_of_environments();
   Format home_of(const Unit& unit) const;
   bool is_labelled(const Item& item, std::string_view words) const;
@@ -53,7 +53,7 @@ class Builds {
   const Package& package_;
   const Inventory& inventory_;
   bool is_npm_package_;
-  bool is_home_given_;  // by --root or --host
+  bool is_home_known_ = false;  // rather than taken from the machine
   std::map<std::string, Unit> units_;
   Format home_;
   std::map<std::string, Format> homes_;  // by environment

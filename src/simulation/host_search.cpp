@@ -70,7 +70,7 @@ class HostSearch {
     if (!is_plug_in_ || is_a_runtimes) return hosted;
 
     // A sibling may use another in its turn, and may show better than the target whose plug-ins they are.
-    constexpr int deepest = 4;
+    constexpr int deepest = 32;
     for (int round = 0; round < deepest && !lacks_.symbols.empty(); ++round) {
       if (round > 0 && program.empty()) program = find_program();
       if (!program.empty()) lacks_ = lacks_of(hosted, simulate(hosted, started));
@@ -83,7 +83,8 @@ class HostSearch {
     }
     if (program.empty() && !known_ && lacks_.program.empty() && !lacks_.symbols.empty())
       program = owner_of_folder();
-    if (program.empty()) found.unchecked = describe_hostless(hosted, known_, lacks_, alone_.process.graph());
+    if (program.empty() && (known_ || system_library_with(lacks_.symbols).empty()))
+      found.unchecked = describe_hostless(hosted, known_, lacks_, alone_.process.graph());
     return program.empty() && found.unchecked.empty() && found.companions.empty() ? std::nullopt
                                                                                   : std::optional(hosted);
   }
@@ -102,9 +103,10 @@ class HostSearch {
   // prefix such as conda's holds too many programs to have an owner.
   std::string owner_of_folder() const {
     constexpr std::size_t most_programs = 16;
-    for (const std::string& folder : folders_near(scenario_)) {
+    constexpr std::size_t highest = 3;
+    for (const std::string& folder : folders_near(scenario_, highest)) {
       const Paths programs = programs_in(scenario_, {folder}, "*");
-      if (programs.size() > most_programs) break;
+      if (programs.size() > most_programs || is_searched_by_default(folder)) break;
       for (const std::string& program : programs)
         if (has_exports_for_plug_ins(*scenario_.system.image_at(program))) return program;
     }
@@ -119,7 +121,7 @@ class HostSearch {
     for (const FolderItem& item : scenario_.files().list(own))
       if (item.kind == ItemKind::folder && has_program && !known_)
         folders.push_back(paths::join(own, item.name));
-    if (!has_program && !known_ && !is_common_ground(scenario_.system, paths::parent(own)))
+    if (!has_program && !known_ && is_searched_by_default(paths::parent(own)))
       folders.push_back(paths::parent(own));
     Paths found;
     for (const std::string& symbol : lacks_.symbols) {
@@ -128,10 +130,42 @@ class HostSearch {
       };
       for (const std::string& folder : folders)
         if (const std::string path = std::ranges::any_of(found, has_it) ? "" : exporter_in(folder, symbol);
-            !path.empty())
+            !path.empty() && !is_other_version_of_a_need(path))
           found.push_back(path);
     }
     return found;
+  }
+
+  bool is_other_version_of_a_need(const std::string& library) const {
+    const auto stem_of = [](std::string_view name) { return name.substr(0, name.find(".so")); };
+    return std::ranges::any_of(needed_names(*scenario_.image), [&](const std::string& name) {
+      return stem_of(name) == stem_of(paths::file_name(library));
+    });
+  }
+
+  Paths default_folders() const {
+    Paths folders;
+    for (const Place& place : alone_.process.places(alone_.process.graph().target, Phase::load))
+      if (place.source == Source::default_folder)
+        add_once(folders, scenario_.files().real_path(place.folder));
+    return folders;
+  }
+  bool is_searched_by_default(const std::string& folder) const {
+    return contains(default_folders(), scenario_.files().real_path(folder));
+  }
+
+  // One that has the first of the symbols, where the system has them all.
+  std::string system_library_with(const Paths& symbols) const {
+    const Paths folders = symbols.empty() ? Paths() : default_folders();
+    std::string first;
+    for (const std::string& symbol : symbols) {
+      std::string library;
+      for (const std::string& folder : folders)
+        if (library.empty()) library = exporter_in(folder, symbol);
+      if (library.empty()) return {};
+      if (first.empty()) first = library;
+    }
+    return first;
   }
 
   std::string key_for(const std::string& folder) const {
@@ -207,7 +241,10 @@ class HostSearch {
         count(index->with_library(library, scenario_.target));
     }
     const auto best = std::ranges::max_element(scores, {}, [&](const auto& entry) {
-      return std::pair(entry.second, common_start(entry.first, scenario_.target));
+      const Image& program = *scenario_.system.image_at(entry.first);
+      const auto is_exported = [&](const std::string& name) { return exports_name(program, name); };
+      return std::tuple(entry.second, std::ranges::count_if(lacks_.symbols, is_exported),
+                        common_start(entry.first, scenario_.target));
     });
     return best != scores.end() && best->second >= least ? best->first : "";
   }
@@ -217,13 +254,13 @@ class HostSearch {
     if (sample.empty() || (!is_plug_in_ && is_named_for_linking(scenario_))) return {};
     const std::string found = best_in(indexes_of(machine_folders(scenario_), /*started=*/false),
                                       is_plug_in_ ? (sample.size() + 1) / 2 : sample.size());
-    if (found.empty() || is_plug_in_) return found;
-    // Node exports OpenSSL and bash readline, but a file that lacks those was only linked without them.
-    const LoadGraph& graph = alone_.process.graph();
-    for (const Place& place : alone_.process.places(graph.target, Phase::load))
-      if (place.source == Source::default_folder && !exporter_in(place.folder, sample.front()).empty())
-        return {};
-    return found;
+    // Node exports OpenSSL and bash readline, but a file that lacks those was only linked without them. Tcl's
+    // library, though, is no sign against tclsh.
+    const std::string library = found.empty() ? "" : system_library_with(sample);
+    return library.empty() || paths::file_name(library).starts_with(
+                                  text::format("lib{}", paths::file_name(found).substr(0, 3)))
+               ? found
+               : "";
   }
 
   // Several releases of a host can be installed side by side, each with plug-ins of its own.
@@ -236,6 +273,16 @@ class HostSearch {
   }
 
   std::string named(std::string_view patterns) const {
+    // A plug-in that finds a private copy of its host's library belongs to that installation, as under rbenv.
+    for (const LoadedModule& module : alone_.process.graph().modules) {
+      if (!known_ || !module.image || module.system ||
+          (module.found_by != Source::rpath && module.found_by != Source::runpath) ||
+          !text::matches_any_pattern(known_->libraries, text::lower(module.name)))
+        continue;
+      const Paths own =
+          programs_in(scenario_, {paths::join(paths::parent(paths::parent(module.path)), "bin")}, patterns);
+      if (!own.empty()) return own.front();
+    }
     Paths programs = programs_in(scenario_, folders_near(scenario_), patterns);
     for (const PossibleHost* host :
          in_package_ ? in_package_().named(scenario_.platform(), patterns, scenario_.target)

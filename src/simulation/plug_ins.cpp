@@ -21,6 +21,15 @@ bool any_matches(std::string_view patterns, const auto& names) {
       names, [&](std::string_view name) { return text::matches_any_pattern(patterns, name); });
 }
 
+// Prefixes such as rb_ and ap_ have other users too, so it takes the host's name as well.
+bool mentions(const knowledge::PlugInProgram& known, const Scenario& scenario, const Lacks& lacks) {
+  const std::string name = text::lower(known.name);
+  return name.size() > 1 && (text::has(text::lower(scenario.target), name) ||
+                             std::ranges::any_of(lacks.symbols, [&](const std::string& symbol) {
+                               return text::lower(symbol).starts_with(name);
+                             }));
+}
+
 // "png_" of png_read_info, and "_ZN3c10" of c10::Error's methods.
 std::string_view family_of_symbol(std::string_view symbol) {
   const std::size_t digits = symbol.find_first_of("0123456789");
@@ -78,7 +87,7 @@ const knowledge::PlugInProgram* known_host_of(const Scenario& scenario, const La
   return first_where(knowledge::plug_in_programs, [&](const knowledge::PlugInProgram& known) {
     const bool lacks_its_symbols = any_matches(known.symbols, lacks.symbols);
     if (!any_matches(known.entry_points, exported))
-      return lacks_its_symbols && !is_named_for_linking(scenario);
+      return lacks_its_symbols && !is_named_for_linking(scenario) && mentions(known, scenario, lacks);
     return lacks_its_symbols || known.symbols.empty() || links_to(known, *scenario.image) ||
            imports_any(*scenario.image, known.symbols);
   });
@@ -99,7 +108,9 @@ bool lies_like_plug_in(const Scenario& scenario) {
   if (text::matches_any_pattern(knowledge::plug_in_folders, name_at(0)) || name_at(1) == "plugins" ||
       name_at(2) == "plugins")
     return true;
-  if (is_for_libraries(name_at(0)) || text::has(scenario.target, "-packages/")) return false;
+  if (is_for_libraries(name_at(0)) || text::has(scenario.target, "-packages/") ||
+      text::has(scenario.target, "/var/lib/"))
+    return false;
   // A program's private folder below lib. Those of the distribution are known to have a user.
   const bool is_distributions =
       text::starts_with_any(scenario.system.spell(scenario.target).text(), {"/usr/lib", "/lib"});
@@ -125,6 +136,10 @@ std::string describe_hostless(const Scenario& scenario, const knowledge::PlugInP
         "it is a plug-in of {}, which was not found, so what it takes from there is unknown; --host names it",
         known ? known->name : lacks.program);
   }
+  if (const std::vector<std::string>& companions = scenario.found_host->companions;
+      lacks.symbols.empty() && !companions.empty())
+    return text::format("it loads only after {}, and no program was found that loads them; --host names it",
+                        paths::file_name(companions.back()));
   if (lacks.symbols.empty() || may_be_a_dependencys(alone, lacks.sample())) return {};
   return text::format(
       "{} seems to be a plug-in, but no program was found that exports {}{}; --host names it", name,

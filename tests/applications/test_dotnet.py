@@ -76,8 +76,8 @@ def test_a_pinvoke_takes_its_own_systems_build_and_its_entry_points(here, linux_
     assembly(here / "app/app.dll", references=["Lib"])
     assembly(here / "app/Lib.dll", {**foreign, "codec": ["decode"]})
     pe.build(here / "app/runtimes/win-x64/native/codec.dll", imports={"absent.dll": ["f"]})
-    finding = linux_app().only("missing-library", severity="warning")
-    assert finding["name"] == "libcodec.so" and "called by Lib.dll" in finding["message"]
+    finding = linux_app().only("missing-library", "wrong-system", "warning")
+    assert finding["name"] == "libcodec.so" and "Lib.dll calls" in finding["message"]
 
     native = here / "app/runtimes/linux-x64/native"
     elf.library(native / "libcodec.so")

@@ -103,7 +103,7 @@ def complaints_of_loader(install, target):
         return _execute(install, [host, path], {})[2]
     if install.windows:
         folder = {"PATH": host.rpartition("\\")[0]} if host else {}
-        return _execute(install, ["rundll32", f"{path},none"], {**folder, "WINEDEBUG": "-all,err+module,warn+module"})[2]
+        return _execute(install, ["rundll32", f"{path},none"], {**folder, "WINEDEBUG": "-all,err+module,warn+module"}, 15)[2]
     tracing = {"LD_TRACE_LOADED_OBJECTS": "1", "LD_WARN": "1", "LD_BIND_NOW": "1", "LD_PRELOAD": path}
     _, output, errors = _execute(install, [host or "/bin/true"], tracing)
     return "\n".join(line for line in (output + errors).splitlines() if "not found" in line or "undefined symbol" in line)

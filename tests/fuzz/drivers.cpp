@@ -39,7 +39,7 @@ std::string binary(std::string_view bytes) {
     }
     exports_name(*image, "absent");
     managed_facts(*image);
-    node_module_version(*image, image->bytes.view);
+    node_module_version(*image, [&] { return image->bytes; });
     satisfies_import(*image, "#9", "");
     if (const auto* elf = std::get_if<ElfImage>(&image->own)) declared_loads(*elf);
     read_image({.view = ByteView(bytes), .unpacked = true}, Reader::mapped);
@@ -93,7 +93,7 @@ std::string onnx(std::string_view bytes) {
 std::string records(std::string_view bytes) {
   const bool any = ini_value(bytes, "Paths", "Prefix").has_value() + !library_of_manifest(bytes).empty() +
                        read_runtime_config(bytes).has_value() +
-                       read_dotnet_assets(bytes, {"linux-x64"}).size() +
+                       read_dotnet_assets(bytes, {"linux-x64"}).has_value() +
                        read_conda_record(bytes).files.size() + read_wheel_record(bytes).size() +
                        read_wheel_requirements(bytes).size() + read_dpkg_status(bytes).size() >
                    0;

@@ -112,7 +112,7 @@ TEST_F(Drivers, AProgramThatDrawsNeedsOneThatLoads) {
          R"({"ICD": {"library_path": ")" + elf("/drivers/" + name, facts) + "\"}}");
   };
   install("arm", {.cpu = Cpu::arm64});
-  EXPECT_TRUE(is_sound(scan(app)));
+  EXPECT_EQ(scan(app).findings(), Names{"warning missing-library driver DRIVER.json"});
   install("bad", {.needs = {"libabsent.so"}});
   EXPECT_EQ(scan(app).findings(), Names{"error missing-library unknown libabsent.so"});
   install("good", {});

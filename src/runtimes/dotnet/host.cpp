@@ -31,6 +31,8 @@ std::string architecture_in_rid(Cpu cpu) {
 // The folders named for versions, the newest first.
 std::vector<std::string> versions_in(const FileSystem& files, const std::string& folder) {
   std::vector<std::string> found = files.expand(folder, "*.*");
+  // An uninstaller can leave one empty, and the host passes over that.
+  std::erase_if(found, [&](const std::string& path) { return files.list(path).empty(); });
   std::ranges::sort(found, std::greater(),
                     [](const std::string& path) { return Version::find_in(paths::file_name(path)); });
   return found;
@@ -132,8 +134,13 @@ class DotnetHost {
   }
 
   void add_listed(const std::string& list, bool is_framework) {
-    for (const DotnetAsset& asset :
-         read_dotnet_assets(files_.read_text(list, largest_json).value_or(""), application_.rids)) {
+    const std::optional<std::string> content = files_.read_text(list, largest_json);
+    const std::optional<std::vector<DotnetAsset>> assets =
+        read_dotnet_assets(content.value_or("{}"), application_.rids);
+    if (!assets)
+      events_.notes().unchecked.push_back(text::format(
+          "{} is not valid JSON, which may itself stop the application", paths::file_name(list)));
+    for (const DotnetAsset& asset : assets.value_or(std::vector<DotnetAsset>())) {
       const ListedFile file{paths::join(paths::parent(list), asset.path), std::string(paths::file_name(list)),
                             is_framework || asset.package.starts_with("runtimepack.")};
       auto& listed = asset.is_native ? application_.native_files : application_.assemblies;
@@ -328,6 +335,15 @@ void dotnet(Events& events) {
   const std::string stem = without_ending(scenario.assembly.empty() ? program : scenario.assembly);
   if (const std::optional<RuntimeConfig> config = runtime_config_of(files, stem)) {
     DotnetHost(events).run_application(stem, *config);
+  } else if (const Image* code = files.find(stem + ".deps.json").is_file() ||
+                                         files.find(stem + ".runtimeconfig.json").is_file()
+                                     ? scenario.system.image_at(stem + ".dll")
+                                     : nullptr;
+             code && is_dotnet_assembly(*code)) {
+    events.notes().unchecked.push_back(
+        text::format("{}.runtimeconfig.json is absent or not valid JSON, so it is taken as self-contained",
+                     paths::file_name(stem)));
+    DotnetHost(events).run_application(stem, {});
   } else if (name_of_program(scenario.platform(), program) == "dotnet" &&
              (files.has_folder(paths::parent(program), "host") ||
               files.has_folder(paths::parent(program), "shared"))) {
