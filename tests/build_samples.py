@@ -67,10 +67,15 @@ def build_packages():
 
 
 def build_records():
-    assets = {"runtime": {"lib/anycpu.dll": {}}, "runtimeTargets": {"runtimes/win/native/rich.dll": {"rid": "win", "assetType": "native"}}}
+    assets = {
+        "runtime": {"lib/anycpu.dll": {}},
+        "runtimeTargets": {"runtimes/win/native/rich.dll": {"rid": "win", "assetType": "native"}},
+    }
     for name, content in {
         "app.deps.json": json.dumps({"runtimeTarget": {"name": "t"}, "targets": {"t": {"a/1": assets}}}),
-        "app.runtimeconfig.json": json.dumps({"runtimeOptions": {"framework": {"name": "F", "version": "8.0"}}}),
+        "app.runtimeconfig.json": json.dumps(
+            {"runtimeOptions": {"framework": {"name": "F", "version": "8.0"}}}
+        ),
         "conda.json": json.dumps({"depends": ["b >=1"], "files": ["lib/liba.so.1"]}),
         "icd.json": json.dumps({"ICD": {"library_path": "liba.so.1"}}),
         "qt.conf": "[Paths]\nPrefix = ..\n",

@@ -24,7 +24,12 @@ def errors_in(install, targets, variables=None):
     options += [f"--env={name}={value}" for name, value in (variables or {}).items()]
     done = subprocess.run([BUILD / "release/depscan", *options, *targets], capture_output=True, text=True)
     assert done.returncode in (0, 1), done.stderr
-    return [(target, finding) for target in json.loads(done.stdout)["targets"] for finding in target["findings"] if finding["severity"] == "error"]
+    return [
+        (target, finding)
+        for target in json.loads(done.stdout)["targets"]
+        for finding in target["findings"]
+        if finding["severity"] == "error"
+    ]
 
 
 def count_false_errors(install):
@@ -33,7 +38,11 @@ def count_false_errors(install):
     for target, finding in errors:
         said = runs.complaints_of_loader(install, target).lower()
         name = finding["name"].lower().split()[0]
-        is_real = any(name in line and any(word in line for word in ("not found", "undefined", "no implementation", "framework")) for line in said.splitlines())
+        is_real = any(
+            name in line
+            and any(word in line for word in ("not found", "undefined", "no implementation", "framework"))
+            for line in said.splitlines()
+        )
         false += not is_real
         print(f"  {'real' if is_real else 'FALSE'}: {finding['message']}")
     print(f"{install.name}: {len(errors)} errors, {false} of them false", flush=True)
@@ -62,7 +71,11 @@ class Subject:
     def __init__(self, application):
         self.application = application
         loaded = runs.loaded_files(application)
-        modules = [file for file in loaded if any(fnmatch.fnmatch(str(file), glob) for glob in application.modules.split())]
+        modules = [
+            file
+            for file in loaded
+            if any(fnmatch.fnmatch(str(file), glob) for glob in application.modules.split())
+        ]
         self.libraries = [file for file in loaded if file not in modules]
         random.Random(application.name).shuffle(self.libraries)
         self.targets = [application.install.folder / application.program, *modules]
@@ -79,7 +92,10 @@ class Subject:
             errors = self.errors()
         is_right = not errors if works else any(library.name.lower() in error.lower() for error in errors)
         if not is_right:
-            print(f"  WRONG: {self.application.name} {'works' if works else 'fails'} without {library.name}; depscan: {errors[:1]}", flush=True)
+            print(
+                f"  WRONG: {self.application.name} {'works' if works else 'fails'} without {library.name}; depscan: {errors[:1]}",
+                flush=True,
+            )
         return works, is_right
 
 
@@ -100,14 +116,20 @@ def main():
         errors, false = map(sum, zip(*map(count_false_errors, installs), strict=True))
         subjects = [Subject(application) for application in applications]
         # The applications take turns, so that one with hundreds of libraries does not decide the figure.
-        turns = itertools.zip_longest(*([(subject, library) for library in subject.libraries] for subject in subjects))
+        turns = itertools.zip_longest(
+            *([(subject, library) for library in subject.libraries] for subject in subjects)
+        )
         breaks = [each for turn in turns for each in turn if each][: options.breaks]
         results = [subject.try_break(library) for subject, library in breaks]
 
     right = sum(is_right for _, is_right in results)
     fatal = sum(not works for works, _ in results)
-    print(f"False errors: {false} of {errors} errors, in {len(installs)} installs of {len(applications)} applications")
-    print(f"Breaks found: {right} of {len(results)} ({right / max(1, len(results)):.1%}); {fatal} stopped the application")
+    print(
+        f"False errors: {false} of {errors} errors, in {len(installs)} installs of {len(applications)} applications"
+    )
+    print(
+        f"Breaks found: {right} of {len(results)} ({right / max(1, len(results)):.1%}); {fatal} stopped the application"
+    )
     sys.exit(false > 0 or right < LEAST_SHARE_FOUND * len(results))
 
 

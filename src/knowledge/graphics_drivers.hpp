@@ -31,6 +31,9 @@ struct DriverLoader {
 
 constexpr std::string_view glx_vendors = "mesa nvidia amd";
 constexpr std::string_view vendors_without_mesa = "libglx_nvidia* libegl_nvidia* libglx_amd*";
+// With no GPU, these are the only ones that find a device.
+constexpr std::string_view software_drivers = "*swrast_dri.so *libvulkan_lvp.so *swiftshader.so *libpocl.so*";
+constexpr std::string_view gpu_devices = "/dev/dri /dev/nvidia0 /dev/dxg /dev/kfd";
 constexpr std::string_view xdg_variables = "XDG_CONFIG_HOME XDG_CONFIG_DIRS XDG_DATA_HOME XDG_DATA_DIRS";
 
 constexpr auto driver_loaders = std::to_array<DriverLoader>({

@@ -41,6 +41,7 @@ constexpr std::string_view qt_base_modules =
 constexpr std::string_view qt_gui_constructors =
     "_ZN12QApplicationC* _ZN15QGuiApplicationC* ??0QApplication@* ??0QGuiApplication@*";
 constexpr std::string_view qt_console_constructors = "_ZN16QCoreApplicationC* ??0QCoreApplication@*";
+constexpr std::string_view qt_variable_setters = "*qputenv* setenv putenv _putenv*";
 constexpr std::string_view qt_path_setters = "*addLibraryPath* *setLibraryPaths*";
 
 }  // namespace depscan::knowledge

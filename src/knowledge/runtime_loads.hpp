@@ -21,7 +21,10 @@ struct RuntimeLoad {
   std::string_view names;    // "{major}" and "{version}" stand for the opener's
   Opened how;
   Use use;
-  std::string_view stand_ins;  // with none of these beside the opener, an expected one is required
+  // A required one is only expected if this variable picks another, or if files that can stand in for it on
+  // Intel's processors lie beside the opener.
+  std::string_view chosen_by;
+  std::string_view stand_ins;
 };
 
 // A program links to several of these at once, and they take symbols from each other without saying so.
@@ -87,10 +90,12 @@ constexpr auto runtime_loads = std::to_array<RuntimeLoad>({
 
     // From the dynamic libraries in oneMKL's developer guide. It falls back on the "def" kernels.
     {"libmkl_rt.so.#*", "libmkl_core.so.{major}", Opened::from_own_folder_unbound, Use::required},
-    {"libmkl_rt.so.#*", "libmkl_intel_lp64.so.{major} libmkl_intel_thread.so.{major}",
-     Opened::from_own_folder_unbound, Use::expected},
+    {"libmkl_rt.so.#*", "libmkl_intel_lp64.so.{major}", Opened::from_own_folder_unbound, Use::required,
+     "MKL_INTERFACE_LAYER"},
+    {"libmkl_rt.so.#*", "libmkl_intel_thread.so.{major}", Opened::from_own_folder_unbound, Use::required,
+     "MKL_THREADING_LAYER"},
     {"libmkl_rt.so.#*", "libmkl_sequential.so.{major}", Opened::from_own_folder_unbound, Use::optional},
-    {"libmkl_core.so.#*", "libmkl_def.so.{major}", Opened::from_own_folder_unbound, Use::expected,
+    {"libmkl_core.so.#*", "libmkl_def.so.{major}", Opened::from_own_folder_unbound, Use::required, "",
      "libmkl_avx*"},
     {"libmkl_core.so.#*", "libmkl_vml_def.so.{major}", Opened::from_own_folder_unbound, Use::expected},
     {"libmkl_core.so.#*",
@@ -101,9 +106,10 @@ constexpr auto runtime_loads = std::to_array<RuntimeLoad>({
      "libmkl_avx10.so.{major} libmkl_vml_avx10.so.{major} libmkl_avx.so.{major} libmkl_vml_avx.so.{major}",
      Opened::from_own_folder_unbound, Use::seldom},
     {"mkl_rt.#.dll", "mkl_core.{major}.dll", Opened::from_own_folder, Use::required},
-    {"mkl_rt.#.dll", "mkl_intel_thread.{major}.dll", Opened::from_own_folder, Use::expected},
+    {"mkl_rt.#.dll", "mkl_intel_thread.{major}.dll", Opened::from_own_folder, Use::required,
+     "MKL_THREADING_LAYER"},
     {"mkl_rt.#.dll", "mkl_sequential.{major}.dll", Opened::from_own_folder, Use::optional},
-    {"mkl_core.#.dll", "mkl_def.{major}.dll", Opened::from_own_folder, Use::expected, "mkl_avx*"},
+    {"mkl_core.#.dll", "mkl_def.{major}.dll", Opened::from_own_folder, Use::required, "", "mkl_avx*"},
     {"mkl_core.#.dll", "mkl_vml_def.{major}.dll", Opened::from_own_folder, Use::expected},
     {"mkl_core.#.dll",
      "mkl_mc3.{major}.dll mkl_avx2.{major}.dll mkl_avx512.{major}.dll mkl_vml_mc3.{major}.dll "

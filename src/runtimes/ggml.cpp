@@ -44,8 +44,8 @@ void ggml(ModuleId opener, Events& events) {
   const Part part{.role = "a back end of ggml",
                   .symptom = "the device is not listed, and the model runs without it"};
   std::vector<std::string> files = events.system().locate_list(events.system().variable("GGML_BACKEND_PATH"));
-  for (const std::string& folder : back_end_folders(events, library, own))
-    append(files, events.files().expand(folder, pattern));
+  const std::vector<std::string> folders = back_end_folders(events, library, own);
+  for (const std::string& folder : folders) append(files, events.files().expand(folder, pattern));
   for (const std::string& path : files) {
     const Image* image = events.system().image_at(path);
     if (image && !exports_name(*image, "ggml_backend_init")) continue;
@@ -68,8 +68,10 @@ void ggml(ModuleId opener, Events& events) {
   events.yield_alternatives(for_processor, importance, processor);
   const auto is_linked = [](const Need& need) { return text::has(need.name, "ggml-cpu"); };
   if (for_processor.empty() && std::ranges::none_of(library.needs, is_linked))
-    events.yield(by_path(paths::join(own, text::replace_all(pattern, "*", "cpu")), importance, opener),
-                 processor);
+    events.yield(
+        by_path(paths::join(folders.empty() ? own : folders.front(), text::replace_all(pattern, "*", "cpu")),
+                importance, opener),
+        processor);
 }
 
 }  // namespace depscan::runtimes

@@ -17,6 +17,10 @@ namespace {
 using knowledge::DriverList;
 using knowledge::DriverLoader;
 
+bool is_software(const std::string& driver) {
+  return text::matches_any_pattern(knowledge::software_drivers, driver);
+}
+
 std::vector<std::string> usual_driver_folders(const System& system, const DriverLoader& loader,
                                               const std::string& own) {
   std::vector<std::string> folders;
@@ -49,6 +53,8 @@ std::vector<std::string> listed_files(const System& system, const DriverLoader& 
   for (const std::string& place : places)
     append(files,
            system.files().find(place).is_file() ? std::vector{place} : system.files().expand(place, pattern));
+  // Mesa's drivers are hard links to one file.
+  std::stable_partition(files.begin(), files.end(), is_software);
   std::unordered_set<FileId, FileIdHash> seen;
   std::erase_if(files, [&](const std::string& path) {
     const Entry entry = system.files().find(path);
@@ -127,6 +133,13 @@ void graphics_drivers(ModuleId opener, Events& events) {
   }
   const bool is_needed = depends_on_drivers(events, loader);
   Part part{std::string(loader.role), std::string(loader.symptom)};
+  const auto for_hardware = std::stable_partition(calls.begin(), calls.end(),
+                                                  [](const Open& call) { return is_software(call.name); });
+  if (is_needed && for_hardware != calls.begin() && events.system().expand(knowledge::gpu_devices).empty()) {
+    for (const Open& call : std::span(for_hardware, calls.end())) events.yield(call, part);
+    calls.erase(for_hardware, calls.end());
+    part.role += ", and the one for a machine with no GPU";
+  }
   if (events.yield_alternatives(calls, is_needed ? Importance::required : Importance::optional, part)) return;
 
   // From Mesa 24.2, the drivers are one library that is linked in.

@@ -29,6 +29,17 @@ bool is_linked_to(const LoadGraph& graph, ModuleId opener, std::string_view name
   });
 }
 
+Importance importance_of(ModuleId opener, const knowledge::RuntimeLoad& row, const Events& events) {
+  if (row.use != knowledge::Use::required)
+    return row.use == knowledge::Use::expected ? Importance::expected : Importance::optional;
+  const Processor& processor = events.system().machine.processor;
+  const bool has_stand_in =
+      !row.stand_ins.empty() && (processor.intel || processor.x86_64_level == 0) &&
+      !events.files().expand(paths::parent(events.graph()[opener].opened_as), row.stand_ins).empty();
+  const bool is_replaced = !row.chosen_by.empty() && !events.system().variable(row.chosen_by).empty();
+  return has_stand_in || is_replaced ? Importance::expected : events.essential_to(opener);
+}
+
 void open_from_row(ModuleId opener, const knowledge::RuntimeLoad& row, Events& events) {
   const FileSystem& files = events.scenario().files();
   const LoadedModule& module = events.graph()[opener];
@@ -36,10 +47,7 @@ void open_from_row(ModuleId opener, const knowledge::RuntimeLoad& row, Events& e
       Version::find_in(knowledge::original_name(paths::file_name(files.real_path(module.opened_as))));
   const std::string names = text::replace_all(text::replace_all(row.names, "{version}", version.text()),
                                               "{major}", version.first(1).text());
-  Importance importance = row.use == knowledge::Use::expected ? Importance::expected : Importance::optional;
-  if (row.use == knowledge::Use::required ||
-      (!row.stand_ins.empty() && files.expand(paths::parent(module.opened_as), row.stand_ins).empty()))
-    importance = events.essential_to(opener);
+  const Importance importance = importance_of(opener, row, events);
   for (const std::string_view name : text::words(names)) {
     if (is_linked_to(events.graph(), opener, name)) continue;
     Open call{.opener = opener,

@@ -67,8 +67,9 @@ class QtPlugIns {
       events_.yield_alternatives(calls, importance_of_platform(), part);
       return;
     }
-    // With other platforms there, a launcher script may well choose one of those.
-    const bool has_others = !platform_files("*").empty() && system_.variable("QT_QPA_PLATFORM").empty();
+    // A program that sets variables may choose one of the other platforms that are there.
+    const bool has_others = !platform_files("*").empty() && system_.variable("QT_QPA_PLATFORM").empty() &&
+                            is_imported(knowledge::qt_variable_setters);
     const Importance most =
         has_others || is_imported(knowledge::qt_path_setters) || text::has(qt_conf().value_or(""), "$(")
             ? Importance::expected

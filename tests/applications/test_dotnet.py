@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import elf, pe
+from support import elf, pe, roots
 from support.depscan import advice, scan, verified_fix
 from support.tools import write
 
@@ -65,10 +65,17 @@ def test_a_framework_rolls_forward_within_its_major_version(here, linux_app):
 
 def test_icu_is_needed_unless_cultures_are_turned_off(here, linux_app):
     elf.library(here / f"dotnet/shared/{RUNTIME}/8.0.5/libSystem.Globalization.Native.so")
-    assert linux_app().sound().module("libcoreclr.so")["needs"]
-    elf.library(here / "lib/libicuuc.so.98")
-    assert linux_app("--path", here / "lib").only("missing-library")["name"] == "libicui18n.so.98"
-    linux_app("--path", here / "lib", "--env", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=true").sound()
+    root = roots.Root(here / "root", "glibc-2.36")
+    (here / "dotnet").rename(root.top / "dotnet")
+    options = (*root.options, "--env", "DOTNET_ROOT=/dotnet")
+    linux_app(
+        *options, *verified_fix(linux_app(*options).only("missing-library", "system-feature"))["args"]
+    ).sound()
+    elf.library(root.default_folder / "libicuuc.so.78")
+    assert linux_app(*options).only("missing-library")["name"] == "libicui18n.so.78"
+    for name in ["libicuuc.so.72", "libicui18n.so.72"]:
+        elf.library(root.default_folder / name)
+    linux_app(*options).sound()
 
 
 def test_a_pinvoke_takes_its_own_systems_build_and_its_entry_points(here, linux_app):

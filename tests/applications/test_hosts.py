@@ -62,14 +62,33 @@ def test_a_perl_module_loads_where_the_real_perl_loads_it(here, symbol):
     assert report.exit_code == real.returncode == (symbol != "Perl_croak")
 
 
+def test_postgresql_compares_its_magic_block(here):
+    def block(release):
+        return f"const int magic[] = {{56, {release}00, 100, 32, 64}};"
+
+    elf.program(here / "bin/postgres", defines=["errstart"], source=block(15))
+    module = {"path": here / "lib/a.so", "defines": ["Pg_magic_func"], "uses": ["errstart"]}
+    scan(elf.library(**module, source=block(15))).sound()
+    assert (
+        "PostgreSQL 18" in scan(elf.library(**module, source=block(18))).only("unusable-library")["message"]
+    )
+
+
 def test_qt_takes_its_built_in_prefix_unless_it_is_relocatable(here):
     constructor = "_ZN12QApplicationC1ERiPPci"
     elf.library(here / "app/plugins/platforms/libqxcb.so")
 
     def build(**core):
         elf.library(here / "app/lib/libQt5Core.so.5", strings=[f"qt_prfxpath={here}/sdk"], **core)
-        elf.library(here / "app/lib/libQt5Gui.so.5", defines=[constructor], needs=["libQt5Core.so.5"], runpath="$ORIGIN")
-        return elf.program(here / "app/bin/app", needs=["libQt5Gui.so.5"], uses=[constructor], runpath="$ORIGIN/../lib")
+        elf.library(
+            here / "app/lib/libQt5Gui.so.5",
+            defines=[constructor],
+            needs=["libQt5Core.so.5"],
+            runpath="$ORIGIN",
+        )
+        return elf.program(
+            here / "app/bin/app", needs=["libQt5Gui.so.5"], uses=[constructor], runpath="$ORIGIN/../lib"
+        )
 
     scan(build(uses=["dladdr"])).sound()
     scan(build()).only("missing-library", "not-searched")

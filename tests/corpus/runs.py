@@ -15,7 +15,12 @@ SECONDS_TO_STAY_UP = 4
 @contextlib.contextmanager
 def display():
     """An X server, whose abstract socket is reached from within a chroot too."""
-    server = subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    server = subprocess.Popen(
+        ["Xvfb", "-displayfd", "1", "-nolisten", "tcp"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    )
     try:
         os.environ["DISPLAY"] = ":" + server.stdout.readline().strip()
         yield
@@ -48,10 +53,17 @@ def _execute(install, command, variables, seconds=120):
         environment = {**wine.ENVIRONMENT, "WINEDLLOVERRIDES": "winedbg.exe=d", **variables}
         command = ["wine", *command]
     else:
-        environment = {"PATH": "/usr/sbin:/usr/bin:/bin", "HOME": "/tmp", "DISPLAY": os.environ["DISPLAY"], **variables}
+        environment = {
+            "PATH": "/usr/sbin:/usr/bin:/bin",
+            "HOME": "/tmp",
+            "DISPLAY": os.environ["DISPLAY"],
+            **variables,
+        }
     enter = (lambda: (os.chroot(install.folder), os.chdir("/"))) if install.is_root else None
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    process = subprocess.Popen(command, env=environment, preexec_fn=enter, start_new_session=True, errors="replace", **pipes)
+    process = subprocess.Popen(
+        command, env=environment, preexec_fn=enter, start_new_session=True, errors="replace", **pipes
+    )
     try:
         output, errors = process.communicate(timeout=seconds)
         return process.returncode, output, errors
@@ -79,7 +91,10 @@ def loaded_files(application):
     works, log = run(application, {"WINEDEBUG": "-all,+loaddll"} if install.windows else {"LD_DEBUG": "libs"})
     assert works, f"{application.name} does not work untouched: {log[-2000:]}"
     if install.windows:
-        paths = [wine.unspelt(path.replace("\\\\", "\\")) for path in re.findall(r'Loaded L"(.*)" at \w+: native', log)]
+        paths = [
+            wine.unspelt(path.replace("\\\\", "\\"))
+            for path in re.findall(r'Loaded L"(.*)" at \w+: native', log)
+        ]
     else:
         top = str(install.folder) if install.is_root else ""
         paths = [top + path for path in re.findall(r"calling init: (/.*)", log) if "ld-linux" not in path]
@@ -98,12 +113,23 @@ def _on_disk(path):
 def complaints_of_loader(install, target):
     """What the real loader says of one target of a report, in the host that the report gives it."""
     path = there(install, target["path"])
-    host = next((there(install, each["path"]) for each in target["modules"] if each.get("found_by") == "host" and each["path"]), None)
+    host = next(
+        (
+            there(install, each["path"])
+            for each in target["modules"]
+            if each.get("found_by") == "host" and each["path"]
+        ),
+        None,
+    )
     if any(".NET application" in sentence for sentence in target["assumptions"]):
         return _execute(install, [host, path], {})[2]
     if install.windows:
         folder = {"PATH": host.rpartition("\\")[0]} if host else {}
-        return _execute(install, ["rundll32", f"{path},none"], {**folder, "WINEDEBUG": "-all,err+module,warn+module"}, 15)[2]
+        return _execute(
+            install, ["rundll32", f"{path},none"], {**folder, "WINEDEBUG": "-all,err+module,warn+module"}, 15
+        )[2]
     tracing = {"LD_TRACE_LOADED_OBJECTS": "1", "LD_WARN": "1", "LD_BIND_NOW": "1", "LD_PRELOAD": path}
     _, output, errors = _execute(install, [host or "/bin/true"], tracing)
-    return "\n".join(line for line in (output + errors).splitlines() if "not found" in line or "undefined symbol" in line)
+    return "\n".join(
+        line for line in (output + errors).splitlines() if "not found" in line or "undefined symbol" in line
+    )

@@ -137,7 +137,17 @@ def library(
 
 
 def program(
-    path, *, defines=(), needs=(), uses=(), rpath=None, runpath=None, flags=(), libc="glibc", strings=()
+    path,
+    *,
+    defines=(),
+    needs=(),
+    uses=(),
+    rpath=None,
+    runpath=None,
+    flags=(),
+    libc="glibc",
+    strings=(),
+    source="",
 ):
     """A program that runs fixtures/linux_probe.c. It exports what it defines."""
     path = Path(path)
@@ -145,7 +155,10 @@ def program(
     compiler = COMPILERS[libc]
     probe = compile_c((FIXTURES / "linux_probe.c").read_text(), compiler, "-fPIE")
     code = compile_c(
-        _definitions(defines)[0] + _references(uses) + c_strings(strings), "gcc", "-fPIE", "-fno-builtin"
+        _definitions(defines)[0] + _references(uses) + c_strings(strings) + source,
+        "gcc",
+        "-fPIE",
+        "-fno-builtin",
     )
     linker_flags = [
         "--no-as-needed",

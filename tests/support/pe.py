@@ -114,13 +114,27 @@ def _metadata(references, pinvokes):
         return len(strings) - len(text) - 1
 
     calls = [(scope, name) for scope, names in enumerate(pinvokes.values(), 1) for name in names]
-    tables = struct.pack("<I4BQQ3I", 0, 2, 0, 0, 1, 1 << 0x1A | 1 << 0x1C | 1 << 0x23, 0, len(pinvokes), len(calls), len(references))
+    tables = struct.pack(
+        "<I4BQQ3I",
+        0,
+        2,
+        0,
+        0,
+        1,
+        1 << 0x1A | 1 << 0x1C | 1 << 0x23,
+        0,
+        len(pinvokes),
+        len(calls),
+        len(references),
+    )
     tables += b"".join(struct.pack("<H", string(library)) for library in pinvokes)
     tables += b"".join(struct.pack("<4H", 0x100, 3, string(name), scope) for scope, name in calls)
     tables += b"".join(struct.pack("<14xH4x", string(name)) for name in references)
     root = struct.pack("<4sHHII4sHH", b"BSJB", 1, 1, 0, 4, b"v4", 0, 2)
     start = len(root) + 32
-    root += struct.pack("<II4sII12s", start, len(tables), b"#~", start + len(tables), len(strings), b"#Strings")
+    root += struct.pack(
+        "<II4sII12s", start, len(tables), b"#~", start + len(tables), len(strings), b"#Strings"
+    )
     return root + tables + strings
 
 
@@ -171,7 +185,9 @@ def build(
     if load_flags or hybrid:
         source += _load_config(machine, load_flags, hybrid)
     if clr_flags is not None:
-        sections[".clr"] = struct.pack("<IHH8xI52x", 72, 2, 5, clr_flags) + _metadata(references, pinvokes or {})
+        sections[".clr"] = struct.pack("<IHH8xI52x", 72, 2, 5, clr_flags) + _metadata(
+            references, pinvokes or {}
+        )
     for index, (name, data) in enumerate(sections.items()):
         source += f'__attribute__((used, section("{name}"))) const char section{index}[] = {c_bytes(data)};\n'
 

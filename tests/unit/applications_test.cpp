@@ -9,7 +9,7 @@ class Qt : public World {
   Qt() {
     elf("/app/lib/libQt6Core.so.6");
     elf("/app/lib/libQt6Gui.so.6",
-        {.needs = {"libQt6Core.so.6"}, .defines = {gui, console}, .runpath = "$ORIGIN"});
+        {.needs = {"libQt6Core.so.6"}, .defines = {gui, console, "setenv"}, .runpath = "$ORIGIN"});
   }
   Report scan_app(const Names& uses, const std::vector<Variable>& variables = {}) {
     return scan(
@@ -34,7 +34,8 @@ TEST_F(Qt, NoPlatformPlugInIsAFinding) {
   EXPECT_EQ(scan_app({gui}).findings(), Names{"error missing-library not-bundled libqxcb.so"});
   EXPECT_TRUE(is_sound(scan_app({console})));
   elf("/app/plugins/platforms/libqoffscreen.so");
-  EXPECT_EQ(scan_app({gui}).findings(), Names{"warning missing-library not-bundled libqxcb.so"});
+  EXPECT_FALSE(scan_app({gui}).ok());
+  EXPECT_EQ(scan_app({gui, "setenv"}).findings(), Names{"warning missing-library not-bundled libqxcb.so"});
   EXPECT_TRUE(is_sound(scan_app({gui}, {{"QT_QPA_PLATFORM", "offscreen:size=1"}})));
 }
 
@@ -72,6 +73,16 @@ TEST_F(Qt, WindowsLooksBesideTheProgram) {
   EXPECT_EQ(scan(app).findings(), Names{"error missing-library not-bundled qwindows.dll"});
   pe("/w/platforms/qwindows.dll", {{{"Qt5Core.dll"}}});
   EXPECT_TRUE(is_sound(scan(app)));
+}
+
+TEST_F(Qt, TwoReleasesDoNotMix) {
+  pe("/w/Qt5Core.dll", {.version = {5, 15, 2, 0}});
+  pe("/w/Qt5WebEngine.dll", {.version = {5, 15, 17, 0}});
+  const std::string app = pe("/w/app.exe", {{{"Qt5Core.dll"}, {"Qt5WebEngine.dll"}, {"Qt5Xml.dll"}}});
+  pe("/w/Qt5Xml.dll", {.version = {5, 15, 2, 0}});
+  EXPECT_TRUE(is_sound(scan(app)));
+  pe("/w/Qt5Xml.dll", {.version = {5, 15, 8, 0}});
+  EXPECT_EQ(scan(app).findings(), Names{"error conflict other-version Qt5Xml.dll Qt5Core.dll"});
 }
 
 using Drivers = World;
@@ -118,6 +129,10 @@ TEST_F(Drivers, AProgramThatDrawsNeedsOneThatLoads) {
   install("good", {});
   EXPECT_EQ(scan(app).findings(), Names{"warning missing-library unknown libabsent.so"});
   EXPECT_TRUE(is_sound(scan(app, {.environment = {{"VK_DRIVER_FILES", "/etc/vulkan/icd.d/good.json"}}})));
+  install("libvulkan_lvp.so", {.needs = {"libabsent.so"}});
+  EXPECT_FALSE(scan(app).ok());
+  files.add_folder("/dev/dri");
+  EXPECT_TRUE(scan(app).ok());
 }
 
 class Java : public World {
@@ -154,6 +169,18 @@ TEST_F(BackEnds, GgmlTriesEachAndNeedsOneForTheProcessor) {
   EXPECT_TRUE(is_sound(scan(server)));
   pe("/llm/ggml-cuda.dll", {{{"cudart64_12.dll"}}, {"ggml_backend_init"}});
   EXPECT_EQ(scan(server).findings(), Names{"warning missing-library redistributable cudart64_12.dll"});
+}
+
+TEST_F(BackEnds, GgmlLooksBesideTheProgramUnlessItIsGivenAFolder) {
+  elf("/llm/lib/libggml.so", {.defines = {"ggml_backend_load_all", "ggml_backend_load_all_from_path"}});
+  elf("/llm/lib/libggml-cpu.so", {.defines = {"ggml_backend_init"}});
+  const auto calling = [&](const std::string& function) {
+    return scan(program("/llm/bin/server",
+                        {.needs = {"libggml.so"}, .uses = {function}, .runpath = "$ORIGIN/../lib"}));
+  };
+  EXPECT_TRUE(is_sound(calling("ggml_backend_load_all_from_path")));
+  EXPECT_EQ(calling("ggml_backend_load_all").findings(),
+            Names{"warning missing-library not-bundled libggml-cpu.so"});
 }
 
 TEST_F(BackEnds, MklFallsBackOnItsDefaultKernels) {

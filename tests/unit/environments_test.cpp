@@ -126,6 +126,9 @@ TEST_F(Packages, ACondaEnvironmentLosesAFileOrFallsBackOnTheSystems) {
   EXPECT_EQ(scan(app).findings(), Names{"error missing-library damaged-package libcodec.so.1"});
   elf("/usr/lib/libcodec.so.1");
   EXPECT_EQ(scan(app).findings(), Names{"warning not-portable damaged-package libcodec.so.1"});
+  const std::string newer = program(
+      "/env/bin/newer", {.needs = {"libcodec.so.1"}, .uses = {"codec_new"}, .rpath = "$ORIGIN/../lib"});
+  EXPECT_EQ(scan(newer).findings(), Names{"error missing-symbol damaged-package codec_new"});
   file("/env/conda-meta/codec-1.2-h0_0.json", "{");
   EXPECT_TRUE(is_sound(scan(app)));
 }

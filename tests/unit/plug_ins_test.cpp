@@ -47,9 +47,10 @@ TEST_F(PlugIns, AnUnknownHostIsFoundByItsExports) {
 TEST_F(PlugIns, ALibraryThatWasLinkedWithoutAnotherIsNoPlugIn) {
   program("/usr/bin/node", {.defines = {"SSL_new"}});
   elf("/usr/lib/libssl.so.3", {.defines = {"SSL_new"}});
-  for (const char* path : {"/work/a.so", "/work/liba.so"})
+  for (const char* path : {"/work/a.so", "/work/liba.so", "/work/plugins/a.so"})
     EXPECT_EQ(scan(elf(path, {.uses = {"SSL_new"}})).findings(),
               Names{"error missing-symbol unknown SSL_new"});
+  EXPECT_FALSE(scan(elf("/work/tree.so", {.uses = {"rb_insert_color"}})).ok());
   elf("/work/plugins/libcore.so", {.defines = {"core_old"}});
   EXPECT_FALSE(
       scan(elf("/work/plugins/b.so", {.needs = {"libcore.so"}, .uses = {"core_new"}, .runpath = "$ORIGIN"}))
@@ -119,6 +120,13 @@ TEST_F(HostChecks, PythonImportsItsOwnTagAlone) {
   EXPECT_TRUE(is_sound(scan(package)));
 }
 
+TEST_F(HostChecks, TheStandardLibraryShowsTheWholeTag) {
+  program("/env/bin/python3.11");
+  elf("/env/lib/python3.11/lib-dynload/math.cpython-311-x86_64-linux-gnu.so");
+  EXPECT_TRUE(is_sound(scan(elf("/env/lib/python3.11/site-packages/a.cpython-311-x86_64-linux-gnu.so"))));
+  EXPECT_FALSE(scan(elf("/env/lib/python3.11/site-packages/b.cpython-311-x86_64-linux-musl.so")).ok());
+}
+
 TEST_F(HostChecks, AGemIsForOneRuby) {
   elf("/usr/lib/libruby.so.3.1");
   program("/usr/bin/ruby", {.needs = {"libruby.so.3.1"}});
@@ -129,6 +137,10 @@ TEST_F(HostChecks, AGemIsForOneRuby) {
   elf("/usr/lib/libruby.so.3.0");
   EXPECT_EQ(scan(gem("/gems/a.so", "libruby.so.3.0")).findings(),
             Names{"error unusable-library other-version a.so"});
+  elf("/rbenv/lib/libruby.so.3.3");
+  program("/rbenv/bin/ruby", {.needs = {"libruby.so.3.3"}, .runpath = "/rbenv/lib"});
+  EXPECT_TRUE(is_sound(scan(
+      elf("/gems/b.so", {.needs = {"libruby.so.3.3"}, .defines = {"Init_b"}, .runpath = "/rbenv/lib"}))));
   gem("/fat/3.0/a.so", "libruby.so.3.0");
   gem("/fat/3.1/a.so", "libruby.so.3.1");
   EXPECT_TRUE(is_sound(scan("/fat")));
@@ -161,6 +173,14 @@ TEST_F(OtherSystems, BesideItsOwnBuildTheOthersRaiseNothing) {
   EXPECT_TRUE(is_sound(scan("/app")));
   elf("/app/node_modules/@x/a-linux-x64/a.node", {.needs = {"libabsent.so"}});
   EXPECT_EQ(scan("/app").findings(), Names{"error missing-library unknown libabsent.so"});
+}
+
+TEST_F(OtherSystems, WindowsAddOnsAloneAreForWindowsUnlessTheSystemIsKnown) {
+  pe("/zip/node_modules/a/a.node");
+  EXPECT_TRUE(is_sound(scan("/zip")));
+  EXPECT_EQ(scan("/zip", {.host = program("/usr/bin/node")}).finding().cause, Cause::wrong_system);
+  pe("/venv/lib/python3.11/site-packages/a/a.pyd");
+  EXPECT_EQ(scan("/venv").finding().cause, Cause::wrong_system);
 }
 
 TEST_F(OtherSystems, AReleaseForEachSystemIsJudgedWhole) {

@@ -36,6 +36,34 @@ void describe_removed(const Inquiry& inquiry, const Group& group, Draft& draft) 
   draft.remedies.push_back(reinstall_remedy(inquiry.system, *file.package));
 }
 
+bool lacks_exports(const Fault& fault) {
+  return fault.code == Code::missing_symbol || fault.code == Code::missing_version;
+}
+
+// The system's copy that has taken the place of a removed file, and may be what lacks the symbol.
+ModuleId stand_in_for_removed(const Inquiry& inquiry, const Fault& fault) {
+  if (!lacks_exports(fault) || inquiry.graph[fault.importer].system) return no_module;
+  for (const Need& need : inquiry.graph[fault.importer].needs) {
+    const LoadedModule& library = inquiry.graph[need.module];
+    if ((fault.module == no_module || fault.module == need.module) && library.system &&
+        library.parent != no_module &&
+        !conda_prefix_of(inquiry.system.files(), inquiry.graph[library.parent].path).empty() &&
+        removed_file(inquiry, library.parent, need.module))
+      return need.module;
+  }
+  return no_module;
+}
+
+void describe_stand_in(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const ModuleId id = stand_in_for_removed(inquiry, group.first());
+  const RecordedFile file = *removed_file(inquiry, inquiry.graph[id].parent, id);
+  draft.message = text::format(
+      "{}, which the system's {} lacks; that stands in for the one that {} installed, which is gone",
+      who_needs_what(inquiry, group.faults), inquiry.graph[id].name, file.package->text());
+  draft.evidence.push_back(evidence_of(inquiry, id));
+  draft.remedies.push_back(reinstall_remedy(inquiry.system, *file.package));
+}
+
 // The library at fault, or else one that the importer links to, if several packages claim its file.
 ModuleId contested_library(const Inquiry& inquiry, const Fault& fault) {
   for (const Need& need : inquiry.graph[fault.importer].needs) {
@@ -106,6 +134,8 @@ std::optional<Case> fallback_case(const Inquiry& inquiry, ModuleId id) {
 }  // namespace
 
 std::optional<Explanation> removed_from_package(const Inquiry& inquiry, const Fault& fault) {
+  if (const ModuleId id = stand_in_for_removed(inquiry, fault); id != no_module)
+    return Explanation{Cause::damaged_package, describe_stand_in, GroupKey{.module = id}};
   const bool is_gone = fault.code == Code::missing_library ||
                        (fault.defect && fault.defect->kind == DefectKind::dangling_link);
   if (!is_gone || is_absent_option(fault) ||
@@ -117,9 +147,7 @@ std::optional<Explanation> removed_from_package(const Inquiry& inquiry, const Fa
 }
 
 std::optional<Explanation> overwritten_file(const Inquiry& inquiry, const Fault& fault) {
-  const ModuleId id = fault.code == Code::missing_symbol || fault.code == Code::missing_version
-                          ? contested_library(inquiry, fault)
-                          : no_module;
+  const ModuleId id = lacks_exports(fault) ? contested_library(inquiry, fault) : no_module;
   if (id == no_module) return std::nullopt;
   return Explanation{Cause::damaged_package, describe_overwritten, GroupKey{.module = id}};
 }
@@ -134,7 +162,10 @@ std::vector<Case> conda_fallback(const Inquiry& inquiry) {
         library.found_by == Source::interpreter || !paths::is_within(graph[library.parent].path, prefix) ||
         inquiry.platform.origin_of(library.name) != Platform::Origin::application)
       continue;
-    if (std::optional<Case> found = fallback_case(inquiry, id)) cases.push_back(std::move(*found));
+    const auto is_its_fault = [&](const Fault& fault) { return stand_in_for_removed(inquiry, fault) == id; };
+    if (std::optional<Case> found = fallback_case(inquiry, id);
+        found && std::ranges::none_of(graph.faults, is_its_fault))
+      cases.push_back(std::move(*found));
   }
   return cases;
 }

@@ -44,8 +44,8 @@ void describe_unsearched(const Inquiry& inquiry, const Group& group, Draft& draf
 std::optional<Explanation> not_searched(const Inquiry& inquiry, const Fault& fault) {
   if (fault.code != Code::missing_library) return std::nullopt;
   std::vector<Copy> copies = inquiry.copies_of(fault);
-  std::ranges::stable_partition(copies,
-                                [&](const Copy& copy) { return !other_cuda_release_of(inquiry, copy); });
+  std::stable_partition(copies.begin(), copies.end(),
+                        [&](const Copy& copy) { return !other_cuda_release_of(inquiry, copy); });
   if (copies.empty()) {
     for (const Copy& copy : inquiry.relatives_of(fault))
       if (own_name(*copy.image) == fault.name)

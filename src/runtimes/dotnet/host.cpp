@@ -101,8 +101,14 @@ class DotnetHost {
     follow_assemblies(application_, events_);
   }
 
-  // dotnet by itself runs its SDK, on the newest runtime.
+  // dotnet by itself runs its newest SDK. Without one, it stands for its newest runtime.
   void run_installation(const std::string& root) {
+    for (const std::string& sdk : versions_in(files_, paths::join(root, "sdk"))) {
+      const std::optional<RuntimeConfig> config = runtime_config_of(files_, paths::join(sdk, "dotnet"));
+      if (!config) continue;
+      run_application(paths::join(sdk, "dotnet"), *config);
+      return;
+    }
     open_resolver(root);
     const std::vector<std::string> runtimes =
         versions_in(files_, paths::join(paths::join(root, "shared"), knowledge::dotnet_runtime_framework));
@@ -118,13 +124,14 @@ class DotnetHost {
     return paths::join(folder, text::replace_all(dotnet_.library_file, "{}", name));
   }
 
-  void open_own(const std::string& path, std::string_view role) {
+  ModuleId open_own(const std::string& path, std::string_view role) {
     Open call = by_path(path, Importance::required);
     call.search = SearchMode::default_dirs;
-    events_.yield(call, {.role = std::string(role),
-                         .absence = text::format("{}, which is {}, is not in {}", call.name, role,
-                                                 events_.system().spell(call.folder).text()),
-                         .remedies = {{"install, unpack or publish it again, with all of its files"}}});
+    return events_.yield(call,
+                         {.role = std::string(role),
+                          .absence = text::format("{}, which is {}, is not in {}", call.name, role,
+                                                  events_.system().spell(call.folder).text()),
+                          .remedies = {{"install, unpack or publish it again, with all of its files"}}});
   }
 
   void open_resolver(const std::string& root) {
@@ -241,45 +248,52 @@ class DotnetHost {
 
   void start_runtime(const std::string& folder, bool invariant) {
     open_own(file_in(folder, "hostpolicy"), "a part of the .NET host");
-    for (const char* name : {"coreclr", "clrjit"})
-      open_own(file_in(folder, name), "a part of the .NET runtime");
+    const ModuleId runtime = open_own(file_in(folder, "coreclr"), "a part of the .NET runtime");
+    open_own(file_in(folder, "clrjit"), "a part of the .NET runtime");
     Open tracing = by_path(file_in(folder, "coreclrtraceptprovider"), Importance::optional);
     tracing.is_probe = true;
     events_.yield(tracing, {.role = "for tracing with LTTng", .is_seldom_used = true});
     const std::string setting =
         text::lower(events_.system().variable("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"));
     if (!invariant && setting != "1" && setting != "true" &&
-        files_.find(file_in(folder, "System.Globalization.Native")).is_file())
-      open_icu();
+        files_.find(file_in(folder, "System.Globalization.Native")).is_file() && events_.is_loaded(runtime))
+      open_icu(runtime);
   }
 
-  // From pal_icushim.c, which takes the newest that it finds.
-  void open_icu() {
+  // From pal_icushim.c, which takes the newest of which both libraries load.
+  void open_icu(ModuleId runtime) {
     constexpr int oldest = 50, newest = 99;
-    const Part part{
-        .role = "ICU, which .NET needs for cultures and time zones",
-        .symptom = "Couldn't find a valid ICU package installed on the system",
-        .absence = ".NET needs ICU (libicuuc and libicui18n), of which no version was found",
-        .cause = Cause::system_feature,
-        .remedies = {
-            {"install the distribution's libicu package (icu-libs on Alpine)"},
-            {"run without cultures",
-             events_.scenario().platform().set_variable_command("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1"),
-             Change{Change::Kind::variable, "1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"}}}};
-    const LoadedModule* runtime = events_.loaded_as("libcoreclr.so");
-    if (!runtime) return;
-    Open call{.opener = static_cast<ModuleId>(
-                  std::ranges::find(events_.graph().modules, runtime->image, &LoadedModule::image) -
-                  events_.graph().modules.begin()),
-              .is_probe = true};
+    const Part tried{.role = "ICU, which .NET needs for cultures and time zones",
+                     .symptom = "Couldn't find a valid ICU package installed on the system"};
+    const auto open = [&](std::string_view library, int version, Importance importance, bool is_probe) {
+      return events_.yield({.opener = runtime,
+                            .name = text::format("{}.so.{}", library, version),
+                            .pass = {Phase::runtime, importance},
+                            .is_probe = is_probe},
+                           tried);
+    };
+    std::optional<int> first_found;
     for (int version = newest; version >= oldest; --version) {
-      call.name = text::format("libicuuc.so.{}", version);
-      if (events_.yield(call, {part.role, part.symptom}) == no_module) continue;
-      events_.yield({.opener = call.opener, .name = text::format("libicui18n.so.{}", version)},
-                    {part.role, part.symptom});
+      const ModuleId common = open("libicuuc", version, Importance::optional, /*is_probe=*/true);
+      if (common != no_module && !first_found) first_found = version;
+      if (events_.is_loaded(common) &&
+          events_.is_loaded(open("libicui18n", version, Importance::optional, /*is_probe=*/false)))
+        return;
+    }
+    if (first_found) {
+      for (const char* library : {"libicuuc", "libicui18n"})
+        open(library, *first_found, Importance::required, /*is_probe=*/false);
       return;
     }
-    events_.yield({.opener = call.opener, .name = "libicuuc.so"}, part);
+    constexpr std::string_view variable = "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT";
+    Part absent = tried;
+    absent.absence = ".NET needs ICU (libicuuc and libicui18n), of which no version was found";
+    absent.cause = Cause::system_feature;
+    absent.remedies = {
+        {"install the distribution's libicu package (icu-libs on Alpine)"},
+        {"run without cultures", events_.scenario().platform().set_variable_command(variable, "1"),
+         Change{Change::Kind::variable, "1", std::string(variable)}}};
+    events_.yield({.opener = runtime, .name = "libicuuc.so"}, absent);
   }
 
   Events& events_;
