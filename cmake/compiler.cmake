@@ -22,6 +22,9 @@ endfunction()
 # One unit for each folder spares parsing the standard headers again for every small file.
 function(depscan_unite_by_folder target)
   if(NOT DEPSCAN_UNITY)
+    # The project's own headers stay out of this, so that a missing #include of one still shows.
+    target_precompile_headers(${target} PRIVATE <algorithm> <deque> <functional> <map> <memory> <mutex> <optional>
+      <span> <string> <unordered_map> <variant> <vector>)
     return()
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

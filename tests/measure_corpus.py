@@ -68,7 +68,7 @@ def put_back():
 
 
 class Subject:
-    def __init__(self, application):
+    def __init__(self, application, seed):
         self.application = application
         loaded = runs.loaded_files(application)
         modules = [
@@ -77,7 +77,7 @@ class Subject:
             if any(fnmatch.fnmatch(str(file), glob) for glob in application.modules.split())
         ]
         self.libraries = [file for file in loaded if file not in modules]
-        random.Random(application.name).shuffle(self.libraries)
+        random.Random(f"{application.name} {seed}").shuffle(self.libraries)
         self.targets = [application.install.folder / application.program, *modules]
         assert not self.errors(), f"{application.name} has errors untouched: {self.errors()}"
 
@@ -102,6 +102,7 @@ class Subject:
 def main():
     parser = argparse.ArgumentParser(prog="scripts/corpus")
     parser.add_argument("--breaks", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("names", nargs="*", metavar="APPLICATION")
     options = parser.parse_args()
     applications = [each for each in APPLICATIONS if not options.names or each.name in options.names]
@@ -114,7 +115,7 @@ def main():
 
     with wine.server(), runs.display():
         errors, false = map(sum, zip(*map(count_false_errors, installs), strict=True))
-        subjects = [Subject(application) for application in applications]
+        subjects = [Subject(application, options.seed) for application in applications]
         # The applications take turns, so that one with hundreds of libraries does not decide the figure.
         turns = itertools.zip_longest(
             *([(subject, library) for library in subject.libraries] for subject in subjects)

@@ -3,33 +3,17 @@
 // signs that it is a plug-in; on the machine, most of what it lacks as well.
 #include "simulation/host_search.hpp"
 
-#include <unordered_set>
-
 #include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "runtimes/environments.hpp"
 #include "runtimes/program_search.hpp"
+#include "simulation/folder_indexes.hpp"
 #include "simulation/plug_ins.hpp"
 
 namespace depscan {
 namespace {
-
-using Paths = std::vector<std::string>;
-
-struct LibrariesInFolder {
-  LibrariesInFolder(Paths found, std::vector<const Image*> images)
-      : paths(std::move(found)), exports(std::move(images)) {}
-
-  Paths paths;
-  ExportIndex exports;
-};
-
-// By folder, and kind of process.
-struct FolderIndexes {
-  OnceMap<std::string, std::unique_ptr<const HostIndex>> programs;
-  OnceMap<std::string, std::unique_ptr<const LibrariesInFolder>> libraries;
-};
 
 std::size_t common_start(std::string_view left, std::string_view right) {
   const auto same = static_cast<std::size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
@@ -53,6 +37,8 @@ class HostSearch {
       : scenario_(scenario),
         alone_(alone),
         in_package_(in_package),
+        indexes_(scenario, alone.process),
+        prefix_(conda_prefix_of(scenario.files(), scenario.target)),
         lacks_(std::move(lacks)),
         known_(known_host_of(scenario, lacks_)),
         is_plug_in_(known_ || !lacks_.program.empty() || lies_like_plug_in(scenario)) {}
@@ -83,7 +69,7 @@ class HostSearch {
     }
     if (program.empty() && !known_ && lacks_.program.empty() && !lacks_.symbols.empty())
       program = owner_of_folder();
-    if (program.empty() && (known_ || system_library_with(lacks_.symbols).empty()))
+    if (program.empty() && (known_ || indexes_.system_library_with(lacks_.symbols).empty()))
       found.unchecked = describe_hostless(hosted, known_, lacks_, alone_.process.graph());
     return program.empty() && found.unchecked.empty() && found.companions.empty() ? std::nullopt
                                                                                   : std::optional(hosted);
@@ -95,7 +81,7 @@ class HostSearch {
     if (!lacks_.program.empty()) return named(name_of_program(scenario_.platform(), lacks_.program));
     std::string found = in_package_ ? best_in({&in_package_()}, 1) : "";
     if (found.empty() && is_plug_in_)
-      found = best_in(indexes_of(folders_near(scenario_), /*started=*/true), 1);
+      found = best_in(indexes_.programs_of(folders_near(scenario_), FolderIndexes::Programs::started), 1);
     return found.empty() ? on_machine() : found;
   }
 
@@ -106,7 +92,7 @@ class HostSearch {
     constexpr std::size_t highest = 3;
     for (const std::string& folder : folders_near(scenario_, highest)) {
       const Paths programs = programs_in(scenario_, {folder}, "*");
-      if (programs.size() > most_programs || is_searched_by_default(folder)) break;
+      if (programs.size() > most_programs || indexes_.is_searched_by_default(folder)) break;
       for (const std::string& program : programs)
         if (has_exports_for_plug_ins(*scenario_.system.image_at(program))) return program;
     }
@@ -121,7 +107,7 @@ class HostSearch {
     for (const FolderItem& item : scenario_.files().list(own))
       if (item.kind == ItemKind::folder && has_program && !known_)
         folders.push_back(paths::join(own, item.name));
-    if (!has_program && !known_ && is_searched_by_default(paths::parent(own)))
+    if (!has_program && !known_ && indexes_.is_searched_by_default(paths::parent(own)))
       folders.push_back(paths::parent(own));
     Paths found;
     for (const std::string& symbol : lacks_.symbols) {
@@ -129,7 +115,8 @@ class HostSearch {
         return exports_name(*scenario_.system.image_at(path), symbol);
       };
       for (const std::string& folder : folders)
-        if (const std::string path = std::ranges::any_of(found, has_it) ? "" : exporter_in(folder, symbol);
+        if (const std::string path =
+                std::ranges::any_of(found, has_it) ? "" : indexes_.exporter_in(folder, symbol);
             !path.empty() && !is_other_version_of_a_need(path))
           found.push_back(path);
     }
@@ -143,87 +130,10 @@ class HostSearch {
     });
   }
 
-  Paths default_folders() const {
-    Paths folders;
-    for (const Place& place : alone_.process.places(alone_.process.graph().target, Phase::load))
-      if (place.source == Source::default_folder)
-        add_once(folders, scenario_.files().real_path(place.folder));
-    return folders;
-  }
-  bool is_searched_by_default(const std::string& folder) const {
-    return contains(default_folders(), scenario_.files().real_path(folder));
-  }
-
-  // One that has the first of the symbols, where the system has them all.
-  std::string system_library_with(const Paths& symbols) const {
-    const Paths folders = symbols.empty() ? Paths() : default_folders();
-    std::string first;
-    for (const std::string& symbol : symbols) {
-      std::string library;
-      for (const std::string& folder : folders)
-        if (library.empty()) library = exporter_in(folder, symbol);
-      if (library.empty()) return {};
-      if (first.empty()) first = library;
-    }
-    return first;
-  }
-
-  std::string key_for(const std::string& folder) const {
-    return text::format("{}\n{} {}", folder, architecture_name(*scenario_.image),
-                        name_of(alone_.process.graph().loader));
-  }
-
-  std::string exporter_in(const std::string& folder, const std::string& symbol) const {
-    const System& system = scenario_.system;
-    const LibrariesInFolder& libraries =
-        *system.workspace->caches.get<FolderIndexes>().libraries.get(key_for(folder), [&] {
-          Paths found;
-          std::vector<const Image*> images;
-          std::unordered_set<const Image*> seen;
-          for (const FolderItem& item : system.files().list(folder)) {
-            if (!text::matches_any_pattern(scenario_.platform().conventions.binary_names,
-                                           text::lower(item.name)))
-              continue;
-            const Image* image = system.image_at(paths::join(folder, item.name));
-            if (!image || !alone_.process.could_load(*image) || !seen.insert(image).second) continue;
-            found.push_back(paths::join(folder, item.name));
-            images.push_back(image);
-          }
-          return std::make_unique<const LibrariesInFolder>(std::move(found), std::move(images));
-        });
-    const std::vector<std::uint32_t> exporters = libraries.exports.exporters_of(symbol);
-    return exporters.empty() ? "" : libraries.paths[exporters.front()];
-  }
-
-  // A program that is not started offers its own exports alone.
-  std::vector<const HostIndex*> indexes_of(const Paths& folders, bool started) const {
-    constexpr std::size_t most_started = 64;
-    std::vector<const HostIndex*> indexes;
-    for (const std::string& folder : folders) {
-      const auto make = [&] {
-        std::vector<PossibleHost> hosts;
-        const Paths programs = programs_in(scenario_, {folder}, "*");
-        for (const std::string& path : programs)
-          hosts.push_back(started && programs.size() <= most_started
-                              ? start(path)
-                              : PossibleHost{path, scenario_.system.image_at(path)});
-        return std::make_unique<const HostIndex>(scenario_.files(), std::move(hosts));
-      };
-      indexes.push_back(scenario_.system.workspace->caches.get<FolderIndexes>()
-                            .programs.get(key_for(folder) + (started ? "+" : ""), make)
-                            .get());
-    }
-    return indexes;
-  }
-
-  PossibleHost start(const std::string& program) const {
-    Process process({scenario_.system,
-                     {.check_symbols = false},
-                     {.program = program, .program_folder = paths::parent(program)},
-                     scenario_.system.image_at(program)});
-    process.apply(Start{program, Start::Role::host});
-    return process.graph().program == no_module ? PossibleHost{program, scenario_.system.image_at(program)}
-                                                : as_possible_host(scenario_.platform(), process);
+  // Conda environments that are scanned together have nothing to do with each other.
+  bool may_be_host(const PossibleHost& host) const {
+    return could_host(*host.image, *scenario_.image) &&
+           (prefix_.empty() || paths::is_within(host.path, prefix_));
   }
 
   // The one that has the most of what the target lacks, and at least `least`; of equals, the nearest.
@@ -233,7 +143,7 @@ class HostSearch {
       std::ranges::sort(hosts);
       hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
       for (const PossibleHost* host : hosts)
-        if (could_host(*host->image, *scenario_.image)) ++scores[host->path];
+        if (may_be_host(*host)) ++scores[host->path];
     };
     for (const HostIndex* index : indexes) {
       for (const std::string& symbol : lacks_.sample()) count(index->with_symbol(symbol, scenario_.target));
@@ -252,11 +162,12 @@ class HostSearch {
   std::string on_machine() const {
     const Paths sample = lacks_.sample();
     if (sample.empty() || (!is_plug_in_ && is_named_for_linking(scenario_))) return {};
-    const std::string found = best_in(indexes_of(machine_folders(scenario_), /*started=*/false),
-                                      is_plug_in_ ? (sample.size() + 1) / 2 : sample.size());
+    const std::string found =
+        best_in(indexes_.programs_of(machine_folders(scenario_), FolderIndexes::Programs::unstarted),
+                is_plug_in_ ? (sample.size() + 1) / 2 : sample.size());
     // Node exports OpenSSL and bash readline, but a file that lacks those was only linked without them. Tcl's
     // library, though, is no sign against tclsh.
-    const std::string library = found.empty() ? "" : system_library_with(sample);
+    const std::string library = found.empty() ? "" : indexes_.system_library_with(sample);
     return library.empty() || paths::file_name(library).starts_with(
                                   text::format("lib{}", paths::file_name(found).substr(0, 3)))
                ? found
@@ -287,7 +198,7 @@ class HostSearch {
     for (const PossibleHost* host :
          in_package_ ? in_package_().named(scenario_.platform(), patterns, scenario_.target)
                      : HostIndex::Hosts())
-      if (could_host(*host->image, *scenario_.image)) programs.push_back(host->path);
+      if (may_be_host(*host)) programs.push_back(host->path);
     if (Paths folders = programs.empty() ? machine_folders(scenario_) : Paths(); !folders.empty()) {
       if (known_) append(folders, scenario_.system.expand(known_->installed_in));
       programs = programs_in(scenario_, folders, patterns);
@@ -307,6 +218,8 @@ class HostSearch {
   const Scenario& scenario_;
   const Simulation& alone_;
   const PackageHosts& in_package_;
+  FolderIndexes indexes_;
+  std::string prefix_;
   Lacks lacks_;
   const knowledge::PlugInProgram* known_;
   bool is_plug_in_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "knowledge/dotnet.hpp"
+#include "records/records.hpp"
 #include "runtimes/runtimes.hpp"
 
 namespace depscan::runtimes {
@@ -24,7 +25,21 @@ struct DotnetApplication {
   bool is_run = false;               // rather than a library that is judged alone
 };
 
-// The part for a listed file.
+// installations.cpp
+std::string without_ending(const std::string& path);
+// `stem` is the path of the application's files without their endings.
+std::optional<RuntimeConfig> runtime_config_of(const FileSystem& files, const std::string& stem);
+std::string architecture_in_rid(Cpu cpu);
+// The folders named for versions, the newest first.
+std::vector<std::string> versions_in(const FileSystem& files, const std::string& folder);
+// In the order in which a program looks for one.
+std::vector<std::string> installations(const System& system, const knowledge::DotnetOnSystem& dotnet,
+                                       Cpu cpu);
+
+// icu.cpp
+void open_icu(ModuleId runtime, Events& events);
+
+// host.cpp
 Part listed_part(const Events& events, const ListedFile& file);
 
 // pinvoke.cpp: follows the references from the entry assembly, and yields what each assembly calls.

@@ -5,7 +5,6 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "image/contents.hpp"
-#include "records/records.hpp"
 #include "runtimes/dotnet/application.hpp"
 #include "runtimes/program_search.hpp"
 
@@ -13,42 +12,6 @@ namespace depscan::runtimes {
 namespace {
 
 constexpr std::uint64_t largest_json = 32 << 20;
-
-std::string without_ending(const std::string& path) {
-  return text::matches_any_pattern("*.dll *.exe", text::lower(path)) ? path.substr(0, path.size() - 4) : path;
-}
-
-std::optional<RuntimeConfig> runtime_config_of(const FileSystem& files, const std::string& stem) {
-  const std::optional<std::string> content = files.read_text(stem + ".runtimeconfig.json");
-  return content ? read_runtime_config(*content) : std::nullopt;
-}
-
-std::string architecture_in_rid(Cpu cpu) {
-  if (cpu == Cpu::x86_64) return "x64";
-  return cpu == Cpu::arm64 ? "arm64" : name_of(Architecture{cpu, 32});
-}
-
-// The folders named for versions, the newest first.
-std::vector<std::string> versions_in(const FileSystem& files, const std::string& folder) {
-  std::vector<std::string> found = files.expand(folder, "*.*");
-  // An uninstaller can leave one empty, and the host passes over that.
-  std::erase_if(found, [&](const std::string& path) { return files.list(path).empty(); });
-  std::ranges::sort(found, std::greater(),
-                    [](const std::string& path) { return Version::find_in(paths::file_name(path)); });
-  return found;
-}
-
-// In the order in which a program looks for one.
-std::vector<std::string> installations(const System& system, const knowledge::DotnetOnSystem& dotnet,
-                                       Cpu cpu) {
-  std::vector<std::string> folders =
-      system.locate_list(system.variable("DOTNET_ROOT_" + text::upper(architecture_in_rid(cpu))));
-  append(folders, system.locate_list(system.variable("DOTNET_ROOT")));
-  for (const std::string& record : system.expand(dotnet.install_records))
-    append(folders, system.locate_list(text::trim(system.files().read_text(record).value_or(""))));
-  append(folders, system.expand(dotnet.install_folders));
-  return folders;
-}
 
 bool accepts(const FrameworkReference& wanted, RollForward roll_forward, const Version& installed) {
   if (roll_forward == RollForward::disable) return installed == wanted.version;
@@ -257,43 +220,7 @@ class DotnetHost {
         text::lower(events_.system().variable("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"));
     if (!invariant && setting != "1" && setting != "true" &&
         files_.find(file_in(folder, "System.Globalization.Native")).is_file() && events_.is_loaded(runtime))
-      open_icu(runtime);
-  }
-
-  // From pal_icushim.c, which takes the newest of which both libraries load.
-  void open_icu(ModuleId runtime) {
-    constexpr int oldest = 50, newest = 99;
-    const Part tried{.role = "ICU, which .NET needs for cultures and time zones",
-                     .symptom = "Couldn't find a valid ICU package installed on the system"};
-    const auto open = [&](std::string_view library, int version, Importance importance, bool is_probe) {
-      return events_.yield({.opener = runtime,
-                            .name = text::format("{}.so.{}", library, version),
-                            .pass = {Phase::runtime, importance},
-                            .is_probe = is_probe},
-                           tried);
-    };
-    std::optional<int> first_found;
-    for (int version = newest; version >= oldest; --version) {
-      const ModuleId common = open("libicuuc", version, Importance::optional, /*is_probe=*/true);
-      if (common != no_module && !first_found) first_found = version;
-      if (events_.is_loaded(common) &&
-          events_.is_loaded(open("libicui18n", version, Importance::optional, /*is_probe=*/false)))
-        return;
-    }
-    if (first_found) {
-      for (const char* library : {"libicuuc", "libicui18n"})
-        open(library, *first_found, Importance::required, /*is_probe=*/false);
-      return;
-    }
-    constexpr std::string_view variable = "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT";
-    Part absent = tried;
-    absent.absence = ".NET needs ICU (libicuuc and libicui18n), of which no version was found";
-    absent.cause = Cause::system_feature;
-    absent.remedies = {
-        {"install the distribution's libicu package (icu-libs on Alpine)"},
-        {"run without cultures", events_.scenario().platform().set_variable_command(variable, "1"),
-         Change{Change::Kind::variable, "1", std::string(variable)}}};
-    events_.yield({.opener = runtime, .name = "libicuuc.so"}, absent);
+      open_icu(runtime, events_);
   }
 
   Events& events_;
@@ -309,30 +236,6 @@ Part listed_part(const Events& events, const ListedFile& file) {
           .absence = text::format("{} lists {}, which is not in {}", file.list, paths::file_name(file.path),
                                   events.system().spell(paths::parent(file.path)).text()),
           .remedies = {{"install, unpack or publish it again, with all of its files"}}};
-}
-
-std::string dotnet_launcher(const System& system, const std::string& assembly, LauncherPlace place) {
-  const std::string stem = without_ending(assembly);
-  if (!text::lower(assembly).ends_with(".dll") || !runtime_config_of(system.files(), stem)) return {};
-  const Conventions& conventions = system.platform->conventions;
-  std::vector<std::string> programs;
-  std::vector<std::string> folders = paths::ancestors(assembly);
-  if (place == LauncherPlace::with_application) {
-    programs.push_back(stem + std::string(conventions.program_ending));
-  } else {
-    folders = system.locate_list(system.variable("PATH"));
-    append(folders, installations(system,
-                                  *std::ranges::find(knowledge::dotnet_systems, conventions.os,
-                                                     &knowledge::DotnetOnSystem::os),
-                                  Cpu::x86_64));
-  }
-  for (const std::string& folder : folders)
-    programs.push_back(paths::join(folder, text::format("dotnet{}", conventions.program_ending)));
-  const std::string* found = first_where(programs, [&](const std::string& path) {
-    const Image* image = system.image_at(path);
-    return image && image->format() == conventions.format && is_program(*image);
-  });
-  return found ? *found : "";
 }
 
 void dotnet(Events& events) {

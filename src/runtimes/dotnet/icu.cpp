@@ -1,0 +1,42 @@
+// From pal_icushim.c, which takes the newest ICU of which both libraries load.
+#include "base/format.hpp"
+#include "runtimes/dotnet/application.hpp"
+
+namespace depscan::runtimes {
+
+void open_icu(ModuleId runtime, Events& events) {
+  constexpr int oldest = 50, newest = 99;
+  const Part tried{.role = "ICU, which .NET needs for cultures and time zones",
+                   .symptom = "Couldn't find a valid ICU package installed on the system"};
+  const auto open = [&](std::string_view library, int version, Importance importance, bool is_probe) {
+    return events.yield({.opener = runtime,
+                         .name = text::format("{}.so.{}", library, version),
+                         .pass = {Phase::runtime, importance},
+                         .is_probe = is_probe},
+                        tried);
+  };
+  std::optional<int> first_found;
+  for (int version = newest; version >= oldest; --version) {
+    const ModuleId common = open("libicuuc", version, Importance::optional, /*is_probe=*/true);
+    if (common != no_module && !first_found) first_found = version;
+    if (events.is_loaded(common) &&
+        events.is_loaded(open("libicui18n", version, Importance::optional, /*is_probe=*/false)))
+      return;
+  }
+  if (first_found) {
+    for (const char* library : {"libicuuc", "libicui18n"})
+      open(library, *first_found, Importance::required, /*is_probe=*/false);
+    return;
+  }
+  constexpr std::string_view variable = "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT";
+  Part absent = tried;
+  absent.absence = ".NET needs ICU (libicuuc and libicui18n), of which no version was found";
+  absent.cause = Cause::system_feature;
+  absent.remedies = {
+      {"install the distribution's libicu package (icu-libs on Alpine)"},
+      {"run without cultures", events.scenario().platform().set_variable_command(variable, "1"),
+       Change{Change::Kind::variable, "1", std::string(variable)}}};
+  events.yield({.opener = runtime, .name = "libicuuc.so"}, absent);
+}
+
+}  // namespace depscan::runtimes
