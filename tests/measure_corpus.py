@@ -92,10 +92,8 @@ class Subject:
             errors = self.errors()
         is_right = not errors if works else any(library.name.lower() in error.lower() for error in errors)
         if not is_right:
-            print(
-                f"  WRONG: {self.application.name} {'works' if works else 'fails'} without {library.name}; depscan: {errors[:1]}",
-                flush=True,
-            )
+            real = f"{self.application.name} {'works' if works else 'fails'} without {library.name}"
+            print(f"  WRONG: {real}; depscan: {errors[:1]}", flush=True)
         return works, is_right
 
 
@@ -125,12 +123,9 @@ def main():
 
     right = sum(is_right for _, is_right in results)
     fatal = sum(not works for works, _ in results)
-    print(
-        f"False errors: {false} of {errors} errors, in {len(installs)} installs of {len(applications)} applications"
-    )
-    print(
-        f"Breaks found: {right} of {len(results)} ({right / max(1, len(results)):.1%}); {fatal} stopped the application"
-    )
+    print(f"{len(applications)} applications in {len(installs)} installs; {fatal} breaks stopped one")
+    print(f"False errors: {false} of {errors} errors")
+    print(f"Breaks found: {right} of {len(results)} ({right / max(1, len(results)):.1%})")
     sys.exit(false > 0 or right < LEAST_SHARE_FOUND * len(results))
 
 

@@ -146,8 +146,9 @@ class Rivals {
           other == by_package.end() ? std::nullopt : harm_of(other->second, second);
       if (!harm) continue;
       const Claim& first = other->second;
+      const bool order_helps = !harm_of(second, other->second);
       const auto [earlier, later] = names_of(first, second);
-      Rivalry rivalry = rivalry_of(first, second, *harm, !harm_of(second, first));
+      Rivalry rivalry = rivalry_of(first, second, *harm, order_helps);
       rivalry.finding.message =
           text::format("if {} is loaded before {}, its {} serves both, and that copy {}", earlier, later,
                        module_of(second.library).name, harm->words);

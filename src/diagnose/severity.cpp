@@ -25,7 +25,7 @@ Severity severity_of(const Inquiry& inquiry, const Fault& fault, Outlook outlook
 Severity gravest_for(const Inquiry& inquiry, const Fault& fault) {
   const Scenario& scenario = inquiry.scenario;
   const ModuleId part = inquiry.part_of(fault);
-  if (scenario.is_spare_build || (part != no_module && inquiry.notes.parts.at(part).is_seldom_used))
+  if (scenario.is_spare_build || (part != no_module && inquiry.notes.parts.at(part).is_dispensable))
     return Severity::note;
   // It may lie beside the host that was not found.
   const bool may_be_the_hosts = scenario.found_host && !scenario.found_host->unchecked.empty() &&

@@ -16,7 +16,7 @@ void add_unbound_symbols(const LoadGraph& graph, const RuntimeNotes& notes,
   std::vector<std::string> importers;
   std::set<ModuleId> without_file;
   for (const auto& [importer, symbols] : graph.unchecked_symbols) {
-    if (const Part* part = value_at(notes.parts, importer); part && part->is_seldom_used) continue;
+    if (const Part* part = value_at(notes.parts, importer); part && part->is_dispensable) continue;
     count += symbols.count;
     importers.push_back(graph[importer].name);
     without_file.insert(symbols.without_file.begin(), symbols.without_file.end());

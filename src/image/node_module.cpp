@@ -24,7 +24,8 @@ enum class Pointer {
 // Nothing points at the structure that a scan could follow, so it is known by its shape.
 void find_registrations(const ByteView& data, unsigned word, std::set<std::uint32_t>& sure,
                         std::set<std::uint32_t>& likely) {
-  constexpr std::uint32_t oldest = 11, newest = 255;
+  constexpr std::uint32_t oldest = 11;
+  constexpr std::uint32_t newest = 255;
   const auto offset_of = [&](Pointer pointer) { return 8 + word * static_cast<std::uint64_t>(pointer); };
   for (std::uint64_t at = 0; data.holds(at, offset_of(Pointer::end)); at += word) {
     const std::uint32_t version = data.u32(at);

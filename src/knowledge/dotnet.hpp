@@ -19,6 +19,7 @@ struct DotnetOnSystem {
   std::string_view bare_variations;
   std::string_view full_variations;
   std::string_view full_names;
+  std::string_view c_library;       // what "libc" stands for
   std::string_view foreign_names;   // lower case: a P/Invoke of one is meant for another system
   std::string_view doubtful_names;  // and of one of these, perhaps
   std::string_view entry_point_endings;
@@ -33,6 +34,7 @@ constexpr auto dotnet_systems = std::to_array<DotnetOnSystem>({
      .bare_variations = "{}.so lib{}.so {} lib{}",
      .full_variations = "{} lib{} {}.so lib{}.so",
      .full_names = "*.so *.so.*",
+     .c_library = "libc.so.6",
      .foreign_names =
          "*.dll *.exe *.drv *.dylib *.framework* libsystem libsystem.b libproc libobjc* *.apple *.android"},
     {.os = OperatingSystem::windows,

@@ -35,7 +35,7 @@ constexpr std::string_view node_dlls = "node.exe node.dll libnode.dll iojs.exe";
 // By Node's major release, from its abi_version_registry.json.
 constexpr std::uint32_t first_listed_node = 8;
 constexpr auto node_module_versions = std::to_array<std::uint32_t>(
-    {57, 59, 64, 67, 72, 79, 83, 88, 93, 102, 108, 111, 115, 120, 127, 131, 137, 141});
+    {57, 59, 64, 67, 72, 79, 83, 88, 93, 102, 108, 111, 115, 120, 127, 131, 137, 141, 147});
 
 constexpr std::string_view java_libraries =
     "jvm.dll java.dll jawt.dll awt.dll libjvm.so libjava.so libjawt.so libawt.so";

@@ -35,7 +35,8 @@ constexpr std::string_view qt_prefix_marker = "qt_prfxpath=";
 // Each checks that QtCore is of its very release. Other modules, such as WebEngine, have releases of their
 // own.
 constexpr std::string_view qt_base_modules =
-    "core gui widgets network dbus sql xml printsupport opengl xcbqpa";
+    "core gui widgets network dbus sql xml printsupport opengl xcbqpa svg";
+constexpr std::string_view qt_release_marker = "QtCore library version Qt ";
 
 // Imports, in the Itanium and the Microsoft mangling.
 constexpr std::string_view qt_gui_constructors =

@@ -67,16 +67,18 @@ Objection::Standing standing_among_builds(const Scenario& scenario, std::uint32_
   const std::size_t start = path.rfind("/node_modules/") == std::string::npos
                                 ? scenario.package->folder.size()
                                 : path.rfind("/node_modules/");
+  constexpr std::string_view digits = "0123456789";
   auto standing = Objection::Standing::only_build;
-  for (const auto& [from, to] : {std::pair(std::to_string(own), std::to_string(wanted)),
-                                 std::pair(release_with(own), release_with(wanted))}) {
-    const std::size_t at = from.empty() ? std::string::npos : path.rfind(from);
-    if (at == std::string::npos || at <= start || text::is_digit(path[at - 1]) ||
-        text::is_digit(path[at + from.size()]))
-      continue;
-    if (scenario.files().find(std::string(path).replace(at, from.size(), to)).is_file())
-      return Objection::Standing::spare;
-    standing = Objection::Standing::perhaps_unused;
+  for (std::size_t at = path.find_first_of(digits, start); at != std::string::npos;) {
+    const std::size_t end = std::min(path.find_first_not_of(digits, at), path.size());
+    const std::string number = path.substr(at, end - at);
+    for (const std::string& other : {std::to_string(wanted), release_with(wanted)})
+      if (!other.empty() && other != number &&
+          scenario.files().find(std::string(path).replace(at, number.size(), other)).is_file())
+        return Objection::Standing::spare;
+    if (number == std::to_string(own) || number == release_with(own))
+      standing = Objection::Standing::perhaps_unused;
+    at = path.find_first_of(digits, end);
   }
   return standing;
 }

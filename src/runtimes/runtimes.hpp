@@ -11,7 +11,7 @@ namespace depscan {
 struct Part {
   std::string role;             // "Qt's platform plug-in"
   std::string symptom;          // what the program says when it cannot have it
-  bool is_seldom_used = false;  // so its faults are notes
+  bool is_dispensable = false;  // the program does as well without it, so its faults are notes
 
   // The rest is for when there is no such file. Without a message, the usual rules look for a cause.
   std::string absence;

@@ -1,7 +1,6 @@
 #include "scan/builds.hpp"
 
 #include <set>
-#include <unordered_set>
 
 #include "base/containers.hpp"
 #include "base/format.hpp"
@@ -15,8 +14,6 @@
 
 namespace depscan {
 namespace {
-
-using Items = std::unordered_set<const Item*>;
 
 constexpr std::string_view word_separators = "/-_.+@";
 
@@ -179,6 +176,18 @@ std::string_view Builds::system_of(const Item& add_on) const {
   return starts_like_mach_o(views_.plain().read_text(add_on.path, telling_size).value_or("")) ? "macOS" : "";
 }
 
+std::string Builds::doubt_about(const Item& item) const {
+  const std::optional<Residence> residence = residence_of(item.path);
+  const Format* voted = residence && residence->kind == Residence::Kind::node
+                            ? value_at(homes_, residence->environment)
+                            : nullptr;
+  if (!voted || *voted == home_ || item.format != *voted || !is_add_on_file(item)) return {};
+  return text::format(
+      "it was judged for {}, like most of its node_modules; if that is to run on {}, install the packages "
+      "there",
+      platform_for(*voted)->conventions.name, platform_for(home_)->conventions.name);
+}
+
 std::vector<Builds::Stranded> Builds::stranded() const {
   std::vector<Stranded> all;
   for (const auto& [name, unit] : units_) {
@@ -219,6 +228,25 @@ std::vector<Builds::Stranded> Builds::stranded() const {
   return all;
 }
 
+void Builds::add_spare(const Unit& unit, const Items& unfit, Items& spare) const {
+  const Format home = home_of(unit);
+  const auto is_foreign = [&](const Item* item) {
+    return is_for_other_system(*item, home) || unfit.contains(item);
+  };
+  const bool has_own = !std::ranges::all_of(unit.binaries, is_foreign);
+  const bool has_own_add_on = std::ranges::any_of(
+      unit.binaries, [&](const Item* item) { return is_add_on_file(*item) && !is_foreign(item); });
+  for (const Item* item : unit.binaries) {
+    // An application has a jar for each system, and an environment has other systems' helpers.
+    const bool is_left_alone =
+        package_.is_optional ? is_for_other_system(*item, home) ||
+                                   has_word(paths::file_name(package_.path), knowledge::words_for_processors)
+                             : !unit.environment.empty() && item->format != home;
+    const bool has_counterpart = is_add_on_file(*item) && item->format == home ? has_own_add_on : has_own;
+    if (is_foreign(item) && (has_counterpart || is_left_alone)) spare.insert(item);
+  }
+}
+
 std::vector<std::size_t> Builds::spare_among(const std::vector<Judged>& judged) const {
   const Items better = builds_for_better_processors(inventory_.with_role(ItemRole::library));
   Items unfit;
@@ -226,10 +254,12 @@ std::vector<std::size_t> Builds::spare_among(const std::vector<Judged>& judged) 
   std::set<Format> served;
   for (const auto& [item, report] : judged) {
     if (!report) continue;
-    const bool too_good =
-        better.contains(item) &&
+    // In a host that the user named, a build for another processor is refused like any bad file.
+    const bool is_refused =
+        (better.contains(item) ||
+         (!context_.host().empty() && report->modules.front().status == Status::unusable)) &&
         std::ranges::count(report->findings, Cause::wrong_architecture, &Finding::cause) > 0;
-    if (!report->fits_system || too_good) unfit.insert(item);
+    if (!report->fits_system || is_refused) unfit.insert(item);
     if (!units_.empty() && item->image && is_for_other_libc(*report)) of_other_libc.insert(item);
     if (report->fits_system && report->modules.front().status == Status::found) served.insert(report->format);
   }
@@ -239,24 +269,8 @@ std::vector<std::size_t> Builds::spare_among(const std::vector<Judged>& judged) 
   for (const Item* item : unfit)
     if (served.contains(item->format) && !(is_add_on_file(*item) && residence_of(item->path)))
       spare.insert(item);
-  for (const auto& [name, unit] : units_) {
-    const Format home = home_of(unit);
-    const auto is_foreign = [&](const Item* item) {
-      return is_for_other_system(*item, home) || unfit.contains(item) || of_other_libc.contains(item);
-    };
-    const bool has_own = !std::ranges::all_of(unit.binaries, is_foreign);
-    const bool has_own_add_on = std::ranges::any_of(
-        unit.binaries, [&](const Item* item) { return is_add_on_file(*item) && !is_foreign(item); });
-    for (const Item* item : unit.binaries) {
-      // An application has a jar for each system, and an environment has other systems' helpers.
-      const bool is_left_alone =
-          package_.is_optional ? is_for_other_system(*item, home) || has_word(paths::file_name(package_.path),
-                                                                              knowledge::words_for_processors)
-                               : !unit.environment.empty() && item->format != home;
-      const bool has_counterpart = is_add_on_file(*item) && item->format == home ? has_own_add_on : has_own;
-      if (is_foreign(item) && (has_counterpart || is_left_alone)) spare.insert(item);
-    }
-  }
+  unfit.merge(of_other_libc);
+  for (const auto& [name, unit] : units_) add_spare(unit, unfit, spare);
   std::vector<std::size_t> positions;
   for (std::size_t position = 0; position < judged.size(); ++position)
     if (spare.contains(judged[position].item)) positions.push_back(position);

@@ -3,10 +3,13 @@
 #pragma once
 
 #include <map>
+#include <unordered_set>
 
 #include "scan/inventory.hpp"
 
 namespace depscan {
+
+using Items = std::unordered_set<const Item*>;
 
 class Builds {
  public:
@@ -16,6 +19,9 @@ class Builds {
 
   // The kind of binary that the software runs as: that of its programs, or else of the machine.
   Format home() const { return home_; }
+
+  // A sentence for an add-on that is judged for another system than this, on no other grounds than its kind.
+  std::string doubt_about(const Item& item) const;
 
   // The add-ons of an npm or Python package that has none for its environment's system.
   struct Stranded {
@@ -46,6 +52,7 @@ class Builds {
   bool is_labelled(const Item& item, std::string_view words) const;
   bool is_for_other_system(const Item& item, Format home) const;
   bool is_for_other_libc(const TargetReport& report) const;
+  void add_spare(const Unit& unit, const Items& unfit, Items& spare) const;
   std::string_view system_of(const Item& add_on) const;
 
   const Context& context_;

@@ -43,7 +43,11 @@ class PackageScan {
     add_rivals();
 
     Outcomes all;
-    for (ScannedMember& member : members_) all.add(std::move(member.outcomes));
+    for (ScannedMember& member : members_) {
+      if (std::string doubt = builds_.doubt_about(*member.item); member.own() && !doubt.empty())
+        member.own()->report.unchecked.push_back(std::move(doubt));
+      all.add(std::move(member.outcomes));
+    }
     all.add(std::move(stranded));
     all.add(scan_remainder(context_, views_, inventory_, covered_, package_.within, nesting_));
     return all;

@@ -171,6 +171,7 @@ TEST_F(OtherSystems, BesideItsOwnBuildTheOthersRaiseNothing) {
   elf("/app/node_modules/@x/a-sunos-x64/a.node", {.needs = {"libsocket.so.1"}});
   elf("/app/node_modules/@x/a-linux-x64/a.node");
   EXPECT_TRUE(is_sound(scan("/app")));
+  EXPECT_TRUE(is_sound(scan("/app", {.host = program("/usr/bin/node")})));
   elf("/app/node_modules/@x/a-linux-x64/a.node", {.needs = {"libabsent.so"}});
   EXPECT_EQ(scan("/app").findings(), Names{"error missing-library unknown libabsent.so"});
 }
@@ -178,6 +179,7 @@ TEST_F(OtherSystems, BesideItsOwnBuildTheOthersRaiseNothing) {
 TEST_F(OtherSystems, WindowsAddOnsAloneAreForWindowsUnlessTheSystemIsKnown) {
   pe("/zip/node_modules/a/a.node");
   EXPECT_TRUE(is_sound(scan("/zip")));
+  EXPECT_TRUE(says(scan("/zip").unchecked(), "judged for Windows"));
   EXPECT_EQ(scan("/zip", {.host = program("/usr/bin/node")}).finding().cause, Cause::wrong_system);
   pe("/venv/lib/python3.11/site-packages/a/a.pyd");
   EXPECT_EQ(scan("/venv").finding().cause, Cause::wrong_system);

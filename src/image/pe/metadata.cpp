@@ -78,14 +78,19 @@ const CodedIndex& coded_index(Column column) {
   return indexes.at(column - TypeDefOrRef);
 }
 
+// The metadata root; what follows its version string; and a stream's header.
+constexpr Dword Signature{0}, VersionLength{12};
+constexpr Word StreamCount{2};
+constexpr Dword StreamOffset{0}, StreamSize{4};
+// Columns of AssemblyRef, ModuleRef and ImplMap.
+constexpr std::size_t AssemblyRefName = 6, ModuleRefName = 0, ImportName = 2, ImportScope = 3;
+
 struct Streams {
   ByteView tables;
   ByteView strings;
 };
 
 Streams read_streams(const ByteView& root) {
-  constexpr Dword Signature{0}, VersionLength{12}, StreamOffset{0}, StreamSize{4};
-  constexpr Word StreamCount{2};
   if (root[Signature] != 0x424A5342) throw_corrupt("its .NET metadata has no signature");
   const std::uint64_t after_version = VersionLength.end() + root[VersionLength];
   std::uint64_t at = after_version + StreamCount.end();
@@ -152,7 +157,6 @@ class Tables {
 }  // namespace
 
 ManagedFacts read_metadata(const ByteView& file) {
-  constexpr std::size_t AssemblyRefName = 6, ModuleRefName = 0, ImportName = 2, ImportScope = 3;
   const Layout layout(file);
   const Streams streams = read_streams(
       layout.at(layout.table(Directory::clr, ".NET header")[Cor20Header::MetaData], ".NET metadata"));

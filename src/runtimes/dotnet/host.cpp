@@ -215,7 +215,7 @@ class DotnetHost {
     open_own(file_in(folder, "clrjit"), "a part of the .NET runtime");
     Open tracing = by_path(file_in(folder, "coreclrtraceptprovider"), Importance::optional);
     tracing.is_probe = true;
-    events_.yield(tracing, {.role = "for tracing with LTTng", .is_seldom_used = true});
+    events_.yield(tracing, {.role = "for tracing with LTTng", .is_dispensable = true});
     const std::string setting =
         text::lower(events_.system().variable("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"));
     if (!invariant && setting != "1" && setting != "true" &&

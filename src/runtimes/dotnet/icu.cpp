@@ -5,7 +5,8 @@
 namespace depscan::runtimes {
 
 void open_icu(ModuleId runtime, Events& events) {
-  constexpr int oldest = 50, newest = 99;
+  constexpr int oldest = 50;
+  constexpr int newest = 99;
   const Part tried{.role = "ICU, which .NET needs for cultures and time zones",
                    .symptom = "Couldn't find a valid ICU package installed on the system"};
   const auto open = [&](std::string_view library, int version, Importance importance, bool is_probe) {
@@ -16,12 +17,20 @@ void open_icu(ModuleId runtime, Events& events) {
                         tried);
   };
   std::optional<int> first_found;
+  std::vector<ModuleId> passed_over;
   for (int version = newest; version >= oldest; --version) {
     const ModuleId common = open("libicuuc", version, Importance::optional, /*is_probe=*/true);
-    if (common != no_module && !first_found) first_found = version;
-    if (events.is_loaded(common) &&
-        events.is_loaded(open("libicui18n", version, Importance::optional, /*is_probe=*/false)))
-      return;
+    if (common == no_module) continue;
+    if (!first_found) first_found = version;
+    const ModuleId last = events.is_loaded(common)
+                              ? open("libicui18n", version, Importance::optional, /*is_probe=*/false)
+                              : common;
+    if (!events.is_loaded(last)) {
+      passed_over.push_back(last);
+      continue;
+    }
+    for (const ModuleId id : passed_over) events.notes().parts[id].is_dispensable = true;
+    return;
   }
   if (first_found) {
     for (const char* library : {"libicuuc", "libicui18n"})

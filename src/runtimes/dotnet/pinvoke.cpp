@@ -34,7 +34,7 @@ class AssemblyWalk {
     // Which of its frameworks' assemblies dotnet will need depends on what it is given to run.
     for (const auto& [name, file] : application_.assemblies)
       if (application_.entry.empty()) refer_to(name.substr(0, name.size() - 4));
-    for (std::size_t next = 0; next < queue_.size(); ++next) visit(Assembly(queue_[next]));
+    for (; !queue_.empty(); queue_.pop_front()) visit(queue_.front());
     for (const auto& [name, file] : application_.assemblies)
       if (!seen_.contains(name) && !files_.find(file.path).is_file()) lack(file, Importance::expected);
   }
@@ -90,7 +90,7 @@ class AssemblyWalk {
   }
 
   std::vector<std::string> variations_of(const std::string& library) const {
-    if (library == "libc" && dotnet_.entry_point_endings.empty()) return {"libc.so.6"};
+    if (library == "libc" && !dotnet_.c_library.empty()) return {std::string(dotnet_.c_library)};
     const bool is_full = text::matches_any_pattern(dotnet_.full_names, text::lower(library));
     std::vector<std::string> names;
     for (const std::string_view pattern :
@@ -120,7 +120,7 @@ class AssemblyWalk {
         listed && files_.find(listed->path).is_file())
       return listed->path;
     for (const std::string& folder : folders_for(assembly)) {
-      const std::string path = paths::join(folder, name);
+      std::string path = paths::join(folder, name);
       const Image* image = events_.system().image_at(path);
       if (files_.find(path).is_file() &&
           (!image || (image->format() == platform_.conventions.format && !is_program(*image))))
@@ -146,7 +146,7 @@ class AssemblyWalk {
 
   ModuleId open(const Assembly& assembly, const std::string& library) {
     Part part{text::format("called by {} through P/Invoke", paths::file_name(assembly.path)),
-              "DllNotFoundException, or BadImageFormatException"};
+              "DllNotFoundException, EntryPointNotFoundException or BadImageFormatException"};
     const std::vector<std::string> names = variations_of(library);
     const ListedFile* listed = nullptr;
     for (const std::string& name : names) {
@@ -212,7 +212,7 @@ class AssemblyWalk {
   Events& events_;
   const FileSystem& files_;
   const Platform& platform_;
-  std::vector<Assembly> queue_;
+  std::deque<Assembly> queue_;
   std::set<std::string> seen_;  // file names, in lower case
   std::map<std::string, ModuleId> opened_;
 };
