@@ -102,7 +102,6 @@ def test_an_application_that_is_named_by_its_assembly_runs_on_this_system(here, 
     assert [report.modules[each]["name"] for each in finding["modules"]] == ["libcodec.so"]
 
 
-@pytest.mark.portable
 def test_a_program_that_prefers_32_bits_cannot_call_a_64_bit_dll(here):
     pe.build(here / "shim.dll", exports=["OpenW"])
     calls = {"shim": ["Open"], "libc.so.6": ["getpid"]}
