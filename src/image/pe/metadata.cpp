@@ -5,6 +5,7 @@
 
 #include <array>
 #include <map>
+#include <utility>
 
 #include "files/read_error.hpp"
 #include "image/pe/layout.hpp"
