@@ -83,6 +83,10 @@ configure() {
   local preset=$1
   shift
   if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi
+  # These two compile the same code, so the second takes the first one's objects.
+  if [[ $preset == release || $preset == static ]] && command -v ccache >/dev/null; then
+    set -- "$@" "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache;cache_dir=$project/build/ccache;base_dir=$project/build;max_size=500M"
+  fi
   quietly cmake -S "$project" --preset "$preset" "$@"
 }
 

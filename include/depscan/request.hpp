@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "depscan/result.hpp"
@@ -25,6 +27,12 @@ struct KnownFinding {
   Severity severity{};
   std::vector<std::string> names;  // none for a target that had no finding
   std::string within;              // the folder or archive that the target came from, if any
+};
+
+// An error message, a traceback or a whole log.
+struct ErrorLog {
+  std::string path;        // for the report; empty for standard input
+  std::string_view bytes;  // as they were saved
 };
 
 struct Request {
@@ -56,6 +64,11 @@ struct Request {
 
   // Globs for paths within a folder or archive. A file is left out if it or a folder above it matches.
   std::vector<std::string> exclude;
+
+  // The other ways in. With `imports`, each target is a Python interpreter or its environment's folder.
+  std::string command;               // the program that this name starts on the simulated system
+  std::vector<std::string> imports;  // Python modules, in the order of importing
+  std::optional<ErrorLog> error_log;
 };
 
 }  // namespace depscan

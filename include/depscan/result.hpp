@@ -2,14 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace depscan {
 
-enum class Format { elf, pe, onnx };
-enum class LoaderKind { glibc, musl, windows, onnx };
+// `text`: a script, or an error message that is reported by itself.
+enum class Format { elf, pe, onnx, text };
+enum class LoaderKind { glibc, musl, windows, onnx, none };
 
 // `assumed`: the system or the host supplies it, and no file was opened.
 enum class Status { found, missing, unusable, assumed };
@@ -99,6 +101,8 @@ enum class Code {
   conflict,
   not_portable,
   missing_data,
+  missing_module,
+  unexplained,
 };
 
 enum class Cause {
@@ -122,6 +126,7 @@ enum class Cause {
   no_execute,
   wrong_system,
   damaged_package,
+  not_installed,
 };
 
 struct Evidence {
@@ -150,6 +155,7 @@ struct Finding {
   std::vector<Evidence> evidence;
   std::vector<Fix> fixes;
   Suppression suppression = Suppression::none;
+  std::string explains;  // the message of an error log or a traced run that this accounts for
 };
 
 struct TargetReport {
@@ -166,6 +172,7 @@ struct TargetReport {
   std::vector<Finding> findings;
   std::vector<std::string> unchecked;  // what could not be established, a sentence each
   std::string archive;                 // the file on disk that holds it, for a member of an archive
+  std::string subject;  // what was asked about, where that is more than the file: "import numpy"
 };
 
 // A target, or a part of one, that could not be read.
@@ -193,6 +200,14 @@ struct MachineReport {
   std::vector<Variable> variables;  // those that the loader reads, where they are set
 };
 
+// What came of running a command under --trace.
+struct TraceReport {
+  std::vector<std::string> command;
+  std::string ending;  // "exited with status 1"
+  bool failed = false;
+  std::vector<std::string> disagreements;  // between the run and the simulation, a sentence each
+};
+
 struct Result {
   bool ok = true;  // no TargetError, and no finding at or above Request::fail_on
   std::vector<TargetReport> targets;
@@ -200,6 +215,7 @@ struct Result {
   std::vector<Skipped> skipped;
   std::vector<std::string> unmatched_ignores;  // the globs of Request::ignore that excused nothing
   MachineReport machine;
+  std::optional<TraceReport> trace;
 };
 
 // The spellings of the JSON report.

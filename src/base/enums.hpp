@@ -4,7 +4,12 @@
 #include <optional>
 #include <string_view>
 
+#include "depscan/result.hpp"
+
 namespace depscan {
+
+constexpr Code last_code = Code::unexplained;
+constexpr Cause last_cause = Cause::not_installed;
 
 // The inverse of name_of, for an enum whose last value is `Last`.
 template <auto Last>

@@ -1,6 +1,7 @@
 // Each list follows the order of its enum in depscan/result.hpp.
 #include <array>
 
+#include "base/enums.hpp"
 #include "depscan/result.hpp"
 
 namespace depscan {
@@ -18,9 +19,10 @@ std::string_view name_of(Format format) {
   switch (format) {
     case Format::elf: return "elf";
     case Format::pe: return "pe";
-    case Format::onnx: break;
+    case Format::onnx: return "onnx";
+    case Format::text: break;
   }
-  return "onnx";
+  return "text";
 }
 
 std::string_view name_of(LoaderKind loader) {
@@ -28,9 +30,10 @@ std::string_view name_of(LoaderKind loader) {
     case LoaderKind::glibc: return "glibc";
     case LoaderKind::musl: return "musl";
     case LoaderKind::windows: return "windows";
-    case LoaderKind::onnx: break;
+    case LoaderKind::onnx: return "onnx";
+    case LoaderKind::none: break;
   }
-  return "onnx";
+  return "none";
 }
 
 std::string_view name_of(Status status) {
@@ -64,17 +67,17 @@ std::string_view name_of(Severity severity) {
 }
 
 std::string_view name_of(Code code) {
-  return pick<Code::missing_data>(code, "missing-library", "unusable-library", "missing-symbol",
-                                  "missing-version", "missing-interpreter", "missing-assembly",
-                                  "stub-library", "old-runtime", "conflict", "not-portable", "missing-data");
+  return pick<last_code>(code, "missing-library", "unusable-library", "missing-symbol", "missing-version",
+                         "missing-interpreter", "missing-assembly", "stub-library", "old-runtime", "conflict",
+                         "not-portable", "missing-data", "missing-module", "unexplained");
 }
 
 std::string_view name_of(Cause cause) {
-  return pick<Cause::damaged_package>(cause, "other-version", "not-searched", "shadowed", "too-old",
-                                      "not-bundled", "redistributable", "debug-runtime", "driver",
-                                      "system-feature", "wrong-architecture", "wrong-libc", "cxx-abi",
-                                      "not-a-library", "truncated", "unknown", "badly-built", "static-tls",
-                                      "no-execute", "wrong-system", "damaged-package");
+  return pick<last_cause>(cause, "other-version", "not-searched", "shadowed", "too-old", "not-bundled",
+                          "redistributable", "debug-runtime", "driver", "system-feature",
+                          "wrong-architecture", "wrong-libc", "cxx-abi", "not-a-library", "truncated",
+                          "unknown", "badly-built", "static-tls", "no-execute", "wrong-system",
+                          "damaged-package", "not-installed");
 }
 
 std::string_view name_of(Suppression suppression) {

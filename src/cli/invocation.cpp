@@ -40,10 +40,13 @@ void take_words(std::vector<std::string> words, Invocation& invocation) {
       {"why", Command::why}, {"inspect", Command::inspect}, {"explain", Command::explain}};
   if (!words.empty() && commands.contains(words.front())) invocation.command = commands.at(take_first(words));
   const Command command = invocation.command;
-  if (command == Command::why && words.size() < 2) throw RequestError("usage: depscan why NAME TARGET");
+  const Request& request = invocation.request;
+  const bool needs_target = request.command.empty() && request.imports.empty();
+  if (command == Command::why && words.size() < (needs_target ? 2 : 1))
+    throw RequestError("usage: depscan why NAME TARGET");
   if (command == Command::inspect && words.size() != 1) throw RequestError("usage: depscan inspect FILE");
   if (command == Command::explain && words.size() > 1) throw RequestError("usage: depscan explain [CODE]");
-  if (command == Command::scan && words.empty())
+  if (command == Command::scan && words.empty() && needs_target)
     throw RequestError("name a file or folder to scan; --help lists the options");
   if (command != Command::scan && invocation.format != OutputFormat::tree &&
       (invocation.format != OutputFormat::json || command == Command::explain))

@@ -77,6 +77,11 @@ constexpr auto options = std::to_array<Option>({
     {.name = "version", .heading = general, .command_line_only = true,
      .help = "prints the version, and this build's readers", .store = set_to<&Invocation::command, Command::version>},
 
+    {.name = "import", .heading = way_in, .kind = Kind::text, .value_name = "MODULE", .repeatable = true,
+     .help = "what Python's import loads; TARGET is its environment", .store = add<&Request::imports>},
+    {.name = "command", .heading = way_in, .kind = Kind::text, .value_name = "NAME",
+     .help = "the program that NAME starts", .store = set<&Request::command>},
+
     {.name = "format", .heading = output, .kind = Kind::choice, .value_name = formats,
      .help = "tree by default; list is one path a line", .store = choose<&Invocation::format, formats>},
     {.name = "json", .heading = output,
@@ -144,6 +149,7 @@ constexpr std::string_view usage = R"(Tells you why a native library will not lo
 std::string_view title_of(Heading heading) {
   switch (heading) {
     case general: return "Options";
+    case way_in: return "Other ways in";
     case output: return "Output";
     case process: return "The simulated process";
     case failure: return "What fails";

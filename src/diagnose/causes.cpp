@@ -68,6 +68,7 @@ constexpr std::array precedence{
     row(rules::windows_export, on_windows),
     row(rules::for_another_host),
     row(rules::missing_symbol),  // and this every symbol
+    row(rules::missing_module),
     row(rules::stub_library),
     row(rules::old_driver),
     row(rules::old_runtime, on_windows),

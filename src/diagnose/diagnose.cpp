@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "base/containers.hpp"
 #include "base/text.hpp"
 #include "diagnose/steps.hpp"
 #include "diagnose/verify.hpp"
@@ -43,10 +44,15 @@ Draft put_in_words(const Inquiry& inquiry, const Group& group) {
   Draft draft{{.code = first.code,
                .cause = lead.explanation.cause,
                .severity = lead.severity,
-               .chain = inquiry.graph.chain_to(first.importer),
+               .chain = inquiry.notes.chain_to(inquiry.graph, first.importer),
                .loader_error = lead.met_by_loader ? loader_error(inquiry, first) : "",
                .suppression = lead.suppression}};
-  if (first.module != no_module && first.module != first.importer) draft.chain.push_back(first.name);
+  if (const std::vector<std::string>* route = value_at(inquiry.notes.routes, first.module);
+      route && first.need == NeedKind::runtime) {
+    draft.chain = *route;
+  } else if (first.module != no_module && first.module != first.importer) {
+    draft.chain.push_back(first.name);
+  }
 
   std::unordered_set<std::string> names;
   std::unordered_set<ModuleId> modules;
@@ -70,6 +76,8 @@ std::vector<Finding> diagnose(const Scenario& scenario, const Simulation& simula
   for (const Group& group : group_by_cause(excuse(inquiry, excuses, std::move(cases)))) {
     Draft draft = put_in_words(inquiry, group);
     draft.fixes = verifier.fixes_for(draft);
+    if (std::optional<Fix> fix = verifier.better_order_of_imports(draft))
+      draft.fixes.insert(draft.fixes.begin(), std::move(*fix));
     findings.push_back(std::move(static_cast<Finding&>(draft)));
   }
   return findings;

@@ -57,6 +57,14 @@ class Database {
     return found ? *found : std::vector<RecordedFile>();
   }
 
+  std::vector<RecordedFile> starting_with(std::string_view start) const {
+    std::vector<RecordedFile> found;
+    for (const auto& [name, files] : files_)
+      if (name.starts_with(start)) append(found, files);
+    std::ranges::sort(found, {}, &RecordedFile::path);
+    return found;
+  }
+
  private:
   std::deque<InstalledPackage> packages_;
   std::vector<std::vector<std::vector<std::string>>> depends_;
@@ -170,14 +178,17 @@ std::string InstalledPackage::text() const {
 
 std::vector<RecordedFile> recorded_files(const System& system, const std::string& near,
                                          std::string_view name) {
+  const auto in = [&](Manager manager, const std::string& home) {
+    const Database& database = database_at(system, manager, home);
+    return name.ends_with('.') ? database.starting_with(text::lower(name)) : database.named(name);
+  };
   std::vector<RecordedFile> found;
   const std::string prefix = conda_prefix_of(system.files(), near);
-  if (!prefix.empty()) found = database_at(system, Manager::conda, prefix).named(name);
-  for (const std::string& site : site_folders_for(system, near))
-    append(found, database_at(system, Manager::pip, site).named(name));
+  if (!prefix.empty()) found = in(Manager::conda, prefix);
+  for (const std::string& site : site_folders_for(system, near)) append(found, in(Manager::pip, site));
   const std::optional<std::string> root = system.locate(SimulatedPath("/"));
   if (found.empty() && root && system.files().has_folder(*root, "var/lib/dpkg/info"))
-    found = database_at(system, Manager::dpkg, *root).named(name);
+    found = in(Manager::dpkg, *root);
   return found;
 }
 

@@ -23,7 +23,8 @@ struct RecordedFile {
   std::string path;
 };
 
-// The binaries of this name, there or not, in the databases that answer for a path.
+// The binaries of this name, there or not, in the databases that answer for a path. A name that ends in a dot
+// stands for any ending.
 std::vector<RecordedFile> recorded_files(const System& system, const std::string& near,
                                          std::string_view name);
 // Several only where packages of one database claim one file.

@@ -65,10 +65,12 @@ std::vector<std::string> expand_each(const FileSystem& files, const std::string&
   return matches;
 }
 
-void add_installations(const Scenario& scenario, std::vector<std::string>& folders) {
+void add_installations(const Scenario& scenario, const std::string& importer_folder,
+                       std::vector<std::string>& folders) {
   const FileSystem& files = scenario.files();
   std::vector<std::string> prefixes;
   std::vector<std::string> sites = site_folders_for(scenario.system, scenario.target);
+  if (sites.empty()) sites = site_folders_for(scenario.system, importer_folder + "/");
   if (std::string prefix = conda_prefix_of(files, scenario.target); !prefix.empty())
     prefixes.push_back(std::move(prefix));
   for (const Variable& variable : scenario.system.machine.environment) {
@@ -120,7 +122,7 @@ std::vector<std::string> nearby_folders(const Scenario& scenario, const std::str
     append(folders, subfolders(files, scenario.package->site_packages, 6, most_nearby));
   if (scenario.package->kind != PackageKind::none)
     append(folders, subfolders(files, scenario.package->folder, 6, most_nearby));
-  add_installations(scenario, folders);
+  add_installations(scenario, importer_folder, folders);
   std::erase_if(folders, [&](const std::string& folder) {
     return belongs_to_another_machine(scenario.system.machine, folder);
   });

@@ -31,7 +31,8 @@ Severity gravest_for(const Inquiry& inquiry, const Fault& fault) {
   const bool may_be_the_hosts = scenario.found_host && !scenario.found_host->unchecked.empty() &&
                                 fault.code == Code::missing_library &&
                                 inquiry.platform.searches_program_folder();
-  return scenario.package->is_optional || may_be_the_hosts ? Severity::warning : Severity::error;
+  return scenario.package->is_optional || scenario.is_conjecture || may_be_the_hosts ? Severity::warning
+                                                                                     : Severity::error;
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "diagnose/verify.hpp"
 
+#include "base/format.hpp"
+#include "base/text.hpp"
 #include "diagnose/steps.hpp"
 
 namespace depscan {
@@ -55,11 +57,18 @@ FixVerifier::Effect FixVerifier::effect_under(const Change& change, bool goes_fi
     if (trials_.size() >= most_trials) return Effect::untried;
     Scenario changed = scenario_;
     apply(change, goes_first, changed);
-    const Simulation simulation = simulate(changed);
-    const Inquiry inquiry(changed, simulation);
-    trials_[key] = symptoms_of(inquiry.graph, set_severities(inquiry, find_causes(inquiry)));
+    trials_[key] = symptoms_in(changed);
   }
-  const Symptoms& after = trials_[key];
+  return effect_in(trials_[key], draft);
+}
+
+FixVerifier::Symptoms FixVerifier::symptoms_in(const Scenario& scenario) {
+  const Simulation simulation = simulate(scenario);
+  const Inquiry inquiry(scenario, simulation);
+  return symptoms_of(inquiry.graph, set_severities(inquiry, find_causes(inquiry)));
+}
+
+FixVerifier::Effect FixVerifier::effect_in(const Symptoms& after, const Draft& draft) const {
   if (std::ranges::any_of(draft.names, [&](const std::string& name) {
         return after.all.contains({draft.code, name});
       }))
@@ -96,6 +105,27 @@ std::vector<Fix> FixVerifier::fixes_for(const Draft& draft) {
           {remedy.text, remedy.command, options_for(*remedy.change), best_effect == Effect::cures});
   }
   return fixes;
+}
+
+std::optional<Fix> FixVerifier::better_order_of_imports(const Draft& draft) {
+  // What is nowhere is nowhere in any order.
+  if (!scenario_.python || draft.severity != Severity::error || draft.code == Code::missing_module ||
+      (draft.code == Code::missing_library && draft.cause != Cause::not_searched))
+    return std::nullopt;
+  const std::vector<std::string>& imports = scenario_.python->imports;
+  for (auto later = imports.begin(); later != imports.end() && trials_.size() < most_trials; ++later) {
+    if (later == imports.begin()) continue;
+    const std::pair key(std::vector<std::string>{"--import", *later}, true);
+    if (!trials_.contains(key)) {
+      Scenario changed = scenario_;
+      changed.python->imports.insert(changed.python->imports.begin(), *later);
+      trials_[key] = symptoms_in(changed);
+    }
+    if (effect_in(trials_[key], draft) == Effect::cures)
+      return Fix{text::format("import {} before {}: in that order, this does not happen", *later,
+                              text::list({imports.begin(), later}))};
+  }
+  return std::nullopt;
 }
 
 }  // namespace depscan

@@ -14,6 +14,8 @@ class FixVerifier {
 
   // Of the simulated remedies, the best one that helps; and all the others.
   std::vector<Fix> fixes_for(const Draft& draft);
+  // Nothing unless the finding comes of the order of a Python's imports.
+  std::optional<Fix> better_order_of_imports(const Draft& draft);
 
  private:
   enum class Effect { none, untried, helps, cures };
@@ -24,6 +26,8 @@ class FixVerifier {
   };
 
   static Symptoms symptoms_of(const LoadGraph& graph, const std::vector<Case>& cases);
+  static Symptoms symptoms_in(const Scenario& scenario);
+  Effect effect_in(const Symptoms& after, const Draft& draft) const;
   Effect effect_of(const Change& change, const Draft& draft);
   Effect effect_under(const Change& change, bool goes_first, const Draft& draft);
 

@@ -42,7 +42,8 @@ std::unique_ptr<Image> read_image(Bytes bytes, Reader reader) {
   switch (format) {
     case Format::elf: elf::read(*image); break;
     case Format::pe: pe::read(*image); break;
-    case Format::onnx: break;  // no binary
+    case Format::onnx:
+    case Format::text: break;  // no binary
   }
   if (reader == Reader::lief) lief::read(*image);
   if (lost_bytes > 0) std::get<ElfImage>(image->own).lost_bytes = lost_bytes;

@@ -20,7 +20,7 @@ constexpr std::string_view temporary_folder_variables = "TMPDIR TEMP TMP";
 
 // What the runtimes read to find a host, a plug-in, a driver or a package.
 constexpr std::string_view runtime_variables =
-    "PATH HOME APPDATA PYTHONUSERBASE QT_* WAYLAND_DISPLAY XDG_* __EGL_VENDOR_* __GLX_VENDOR_* "
+    "PATH HOME APPDATA PYTHON* *ENV_VERSION QT_* WAYLAND_DISPLAY XDG_* __EGL_VENDOR_* __GLX_VENDOR_* "
     "LIBGL_DRIVERS_PATH "
     "MESA_LOADER_* VK_* OCL_ICD_* OPENCL_VENDOR_PATH LIBVA_* DOTNET_* GGML_BACKEND_PATH MKL_*_LAYER";
 

@@ -23,7 +23,8 @@ const Platform* platform_for(LoaderKind loader) {
     case LoaderKind::glibc:
     case LoaderKind::musl: return platform_for(Format::elf);
     case LoaderKind::windows: return platform_for(Format::pe);
-    case LoaderKind::onnx: break;
+    case LoaderKind::onnx:
+    case LoaderKind::none: break;
   }
   return nullptr;
 }

@@ -47,7 +47,24 @@ struct FindSymbols {
   Pass pass{.phase = Phase::runtime};
 };
 
-using LoadEvent = std::variant<Start, Open, FindSymbols>;
+// The program adds to its own search: AddDllDirectory, or a change of PATH. An ELF loader takes no notice.
+struct AddFolder {
+  enum class List { dll_folders, path };
+  std::string folder;
+  List list{};
+};
+
+// The program turns out to be unable to do without a library that it has loaded.
+struct RelyOn {
+  ModuleId library = no_module;
+};
+
+// dlclose or FreeLibrary has taken this file out of the process.
+struct Unload {
+  ModuleId library = no_module;
+};
+
+using LoadEvent = std::variant<Start, Open, FindSymbols, AddFolder, RelyOn, Unload>;
 
 struct LoadResult {
   ModuleId module = no_module;  // the one that the event named; none for a probe that found nothing

@@ -21,6 +21,7 @@ struct Pass {
   Importance importance = Importance::required;
   bool starts_process = false;
   bool binds_symbols = true;
+  bool binds_now = false;  // RTLD_NOW
 };
 
 // A module stays in the graph when a failed call takes it out of the process: the report shows what was

@@ -231,6 +231,33 @@ LoadResult Loader::handle(const FindSymbols& find) {
   return {find.library, !load.failed};
 }
 
+LoadResult Loader::handle(const AddFolder& add) {
+  auto changed = std::make_shared<Launch>(*launch_);
+  if (add.list == AddFolder::List::path) {
+    changed->settings.path_folders.insert(changed->settings.path_folders.begin(), add.folder);
+  } else {
+    changed->host.added_folders.push_back(add.folder);
+  }
+  launch_ = std::move(changed);
+  return {.succeeded = true};
+}
+
+LoadResult Loader::handle(const RelyOn& rely) {
+  for (std::vector<ModuleId> waiting{rely.library}; !waiting.empty();) {
+    LoadedModule& module = graph_.modules[waiting.back()];
+    waiting.pop_back();
+    if (std::exchange(module.pass.importance, Importance::required) == Importance::required) continue;
+    for (const Need& need : module.needs)
+      if (need.kind == NeedKind::import || need.kind == NeedKind::forwarder) waiting.push_back(need.module);
+  }
+  return {rely.library, true};
+}
+
+LoadResult Loader::handle(const Unload& unload) {
+  take_out({&unload.library, 1});
+  return {unload.library, true};
+}
+
 void Loader::record(Fault fault, Load& load) {
   load.failed = load.failed || !(fault.tolerated || fault.waits_for_a_call());
   if (fault.importer == no_module) fault.importer = graph_.main_module();
@@ -278,8 +305,11 @@ void Loader::refuse(ModuleId id, Defect defect, Load& load, bool tolerated) {
 }
 
 void Loader::end(const Load& load, OnFailure on_failure) {
-  if (!load.failed || on_failure == OnFailure::carry_on || load.mapped.empty()) return;
-  for (const ModuleId id : load.mapped) graph_.modules[id].presence = Presence::rolled_back;
+  if (load.failed && on_failure == OnFailure::roll_back && !load.mapped.empty()) take_out(load.mapped);
+}
+
+void Loader::take_out(std::span<const ModuleId> modules) {
+  for (const ModuleId id : modules) graph_.modules[id].presence = Presence::rolled_back;
   std::erase_if(names_,
                 [&](const auto& name) { return graph_[name.second].presence == Presence::rolled_back; });
 }

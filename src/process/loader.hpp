@@ -59,6 +59,9 @@ class Loader {
   virtual LoadResult handle(const Start& start) = 0;
   virtual LoadResult handle(const Open& open) = 0;
   LoadResult handle(const FindSymbols& find);
+  LoadResult handle(const AddFolder& add);
+  LoadResult handle(const RelyOn& rely);
+  LoadResult handle(const Unload& unload);
   virtual std::vector<Place> places(ModuleId importer, Phase phase) const = 0;
   virtual bool could_load(const Image& image) const = 0;
   virtual ModuleId supplier_of(ModuleId importer, std::string_view symbol) const = 0;
@@ -119,6 +122,7 @@ class Loader {
   ModuleId map(const Want& want, Candidate found, Load& load);
   ModuleId fail(const Lookup& lookup, Load& load);
   void add_edge(ModuleId importer, Need need);
+  void take_out(std::span<const ModuleId> modules);
 
   std::shared_ptr<const Launch> launch_;
   std::unordered_map<FileId, ModuleId, FileIdHash> by_file_;

@@ -27,6 +27,8 @@ struct Conventions {
   std::string_view preload_variable;
   std::string_view program_ending;
   std::string_view program_folders;  // where a machine keeps its programs, whatever PATH says
+  std::string_view command_endings;  // that its shell tries after a name, with spaces between
+  bool runs_from_working_folder = false;
 };
 
 // A change of settings that depscan can simulate.

@@ -26,6 +26,7 @@ std::vector<Detail> details_of(const SharedFinding& shared, bool of_many, const 
   if (of_many) details.push_back({"affects", text::list(shared.target_names, most)});
   if (finding.severity == Severity::note && !options.all) return details;
 
+  if (!finding.explains.empty()) details.push_back({"explains", finding.explains});
   if (finding.chain.size() > 2) details.push_back({"chain", chain_line(finding.chain, options)});
   const bool message_names_all = std::ranges::all_of(
       finding.names, [&](const std::string& name) { return text::has(finding.message, name); });

@@ -27,6 +27,8 @@ std::string_view meaning_of(Code code) {
     case Code::conflict:
       return "Two things that must match, or of which there must be one, meet in one process.";
     case Code::not_portable: return "It depends on something that other systems lack or refuse.";
+    case Code::missing_module:
+    case Code::unexplained:
     case Code::missing_data: break;
   }
   return "A file in which an ONNX model keeps its tensors is absent, unreadable or too short.";
@@ -74,6 +76,7 @@ std::string_view meaning_of(Cause cause) {
     case Cause::damaged_package:
       return "A file that a package installed is gone, or another package has overwritten it. Install it "
              "again.";
+    case Cause::not_installed:
     case Cause::unknown: break;
   }
   return "Nothing more could be established. `--look-in DIR` widens the search for an explanation.";

@@ -46,6 +46,9 @@ bool has_error(const TargetReport& target) {
 }
 
 std::string_view outcome_for(const TargetReport& target) {
+  if (target.format == Format::text) return has_error(target) ? "will fail" : "was not followed to a program";
+  if (!target.subject.empty() && !target.statically_linked)
+    return has_error(target) ? "will fail" : "will load";
   if (target.statically_linked) return "is statically linked, and needs no library";
   if (!has_error(target)) return target.fits_system ? "will load" : "is for another kind of machine";
   const bool stops_loading = std::ranges::any_of(target.findings, [&](const Finding& finding) {
@@ -83,7 +86,7 @@ std::string inert(std::string_view raw) {
 
 std::string platform_of(const TargetReport& target) {
   const Platform* platform = platform_for(target.loader);
-  if (!platform) return "ONNX model";
+  if (!platform) return target.format == Format::text ? "text" : "ONNX model";
   const std::string_view loader = target.statically_linked ? "static" : name_of(target.loader);
   const std::string words = text::format("{} {}", platform->conventions.name, target.architecture);
   return text::equal_ignoring_case(loader, platform->conventions.name)
@@ -92,6 +95,7 @@ std::string platform_of(const TargetReport& target) {
 }
 
 std::string short_name(const TargetReport& target) {
+  if (!target.subject.empty()) return target.subject;
   if (target.within.empty() || !target.path.starts_with(target.within))
     return std::string(paths::last_part_of(target.path));
   std::string_view inside = std::string_view(target.path).substr(target.within.size());

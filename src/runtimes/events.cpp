@@ -28,12 +28,28 @@ const std::vector<Opener>& runtimes_for(const std::string& name) {
   });
 }
 
+// A module is numbered after the one that first asked for it, and only the target can be out of turn.
+ModuleId one_up(const LoadGraph& graph, ModuleId id) {
+  return graph[id].parent < id ? graph[id].parent : no_module;
+}
+
 }  // namespace
 
 ModuleId RuntimeNotes::part_above(const LoadGraph& graph, ModuleId id) const {
-  // A module is numbered after the one that first asked for it, and only the target can be out of turn.
-  while (id != no_module && !parts.contains(id)) id = graph[id].parent < id ? graph[id].parent : no_module;
+  while (id != no_module && !parts.contains(id)) id = one_up(graph, id);
   return id;
+}
+
+std::vector<std::string> RuntimeNotes::chain_to(const LoadGraph& graph, ModuleId id) const {
+  std::vector<std::string> below;
+  for (ModuleId above = id; !routes.empty() && above != no_module; above = one_up(graph, above)) {
+    if (const std::vector<std::string>* route = value_at(routes, above)) {
+      below.insert(below.begin(), route->begin(), route->end());
+      return below;
+    }
+    below.insert(below.begin(), graph[above].name);
+  }
+  return graph.chain_to(id);
 }
 
 Open by_path(const std::string& path, Importance importance, ModuleId opener) {
@@ -48,10 +64,14 @@ ModuleId Events::yield(Open call, const Part& part) {
   if (graph()[call.opener].pass.importance == Importance::guess) call.pass.importance = Importance::guess;
   // The failure of a required load is an error whatever follows, so what follows assumes that it is mended.
   if (call.pass.importance == Importance::required) call.on_failure = OnFailure::carry_on;
-  const ModuleId id = process_.apply(call).module;
-  if (id != no_module && !part.role.empty() && graph()[id].phase == Phase::runtime)
-    notes_.parts.try_emplace(id, part);
-  return id;
+  return attempt(call, part).module;
+}
+
+LoadResult Events::attempt(const Open& call, const Part& part) {
+  const LoadResult result = process_.apply(call);
+  if (result.module != no_module && !part.role.empty() && graph()[result.module].phase == Phase::runtime)
+    notes_.parts.try_emplace(result.module, part);
+  return result;
 }
 
 ModuleId Events::yield_once(Open call) {

@@ -8,6 +8,7 @@ namespace depscan {
 namespace {
 
 // The first that recognises the target counts.
+constexpr std::array programs{runtimes::python_run, runtimes::pyinstaller};
 constexpr std::array plug_in_hosts{runtimes::node, runtimes::python, runtimes::java, runtimes::found_host};
 
 Host plain_host(const Scenario& scenario) {
@@ -27,7 +28,11 @@ Host plain_host(const Scenario& scenario) {
 }
 
 Host recognise_host(const Scenario& scenario) {
-  if (is_program(*scenario.image)) return runtimes::pyinstaller(scenario).value_or(Host());
+  if (is_program(*scenario.image)) {
+    for (const auto recognise : programs)
+      if (std::optional<Host> host = recognise(scenario)) return *host;
+    return {};
+  }
   if (scenario.found_host && scenario.found_host->known) return *runtimes::found_host(scenario);
   for (const auto recognise : plug_in_hosts)
     if (std::optional<Host> host = recognise(scenario)) return *host;

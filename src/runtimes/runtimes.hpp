@@ -20,12 +20,28 @@ struct Part {
   std::vector<Remedy> remedies;
 };
 
+// A Python module that an import cannot do without, and of which there is no file.
+struct AbsentModule {
+  std::string name;
+  std::string importer;
+  std::vector<std::string> route;
+  std::vector<std::string> folders;  // where it was sought
+  bool is_member = false;            // `from package import name` asked for it
+};
+
 // What the runtimes know beyond their load events.
 struct RuntimeNotes {
   std::map<ModuleId, Part> parts;
   std::vector<std::string> assemblies;  // .NET files that the process uses, and that no loader maps
   std::vector<std::string> unchecked;
+  // By the file that Python code opens: the packages on the way to it, and then its own name.
+  std::map<ModuleId, std::vector<std::string>> routes;
+  std::vector<AbsentModule> absent_modules;
+  std::vector<std::string> self_preparing_packages;  // see Host
+  std::vector<std::string> disagreements;            // between a traced run and its simulation
 
+  // The same as LoadGraph::chain_to, but by way of the imports where there are any.
+  std::vector<std::string> chain_to(const LoadGraph& graph, ModuleId id) const;
   // The nearest part on the way to a module, itself included; or no_module.
   ModuleId part_above(const LoadGraph& graph, ModuleId id) const;
 };
@@ -44,12 +60,16 @@ class Events {
   const FileSystem& files() const { return scenario_.files(); }
   const LoadGraph& graph() const { return process_.graph(); }
   RuntimeNotes& notes() { return notes_; }
+  const Process& process() const { return process_; }
 
   // The opener is the target unless the call names one. What a guess opens is a guess too.
   ModuleId yield(Open call, const Part& part = {});
-  // The same, unless the opener has asked for that name before and the call could tell nothing new.
+  // For a caller that acts on the outcome: the call is made exactly as it is given.
+  LoadResult attempt(const Open& call, const Part& part = {});
+  // The same as `yield`, unless the opener has asked for that name before and the call could tell nothing
+  // new.
   ModuleId yield_once(Open call);
-  void yield(const FindSymbols& find) { process_.apply(find); }
+  void apply(const LoadEvent& event) { process_.apply(event); }
   // Makes each call. If files are there and none of them loads, the first matters as much as `together`.
   // Returns whether any file is there.
   bool yield_alternatives(const std::vector<Open>& calls, Importance together, const Part& part);
@@ -114,6 +134,8 @@ auto row_for(const Scenario& scenario, const Table& table) -> decltype(&table[0]
 namespace runtimes {
 
 // Each answers only for its own kind of target.
+std::optional<Host> traced(const Scenario& scenario);
+std::optional<Host> python_run(const Scenario& scenario);
 std::optional<Host> pyinstaller(const Scenario& scenario);
 std::optional<Host> node(const Scenario& scenario);
 std::optional<Host> python(const Scenario& scenario);
@@ -128,7 +150,7 @@ void known_openers(ModuleId opener, Events& events);
 void dlopen_notes(ModuleId opener, Events& events);
 void static_cuda(ModuleId opener, Events& events);
 
-// The same, for files of the names that runtimes.cpp gives.
+// The same, for files of the names that events.cpp gives.
 void qt(ModuleId opener, Events& events);
 void graphics_drivers(ModuleId opener, Events& events);
 void java_launcher(ModuleId opener, Events& events);
@@ -149,6 +171,8 @@ std::vector<std::string> conda_folders(const Scenario& scenario, const std::stri
 // The program that would run a .NET application which was named by its assembly, or nothing.
 enum class LauncherPlace { with_application, on_machine };
 std::string dotnet_launcher(const System& system, const std::string& assembly, LauncherPlace place);
+// "cpython-311-x86_64-linux-gnu", as in the names of its extensions; empty when that is unknown.
+std::string tag_of_python(const System& system, const std::string& program, const Version& version);
 std::optional<Objection> python_objection(const Scenario& scenario, const std::string& program,
                                           const Version& release);
 // Adds the folders that the target's Python package makes known before it imports the target.

@@ -5,6 +5,7 @@
 
 #include "knowledge/plugin_programs.hpp"
 #include "process/platform.hpp"
+#include "trace/observation.hpp"
 
 namespace depscan {
 
@@ -43,6 +44,17 @@ struct FoundHost {
   std::string unchecked;                // a sentence, when its host is nowhere
 };
 
+namespace python {
+struct Installation;
+}
+
+// What the target, an interpreter, is to do: run a script, and then import each module.
+struct PythonRun {
+  std::shared_ptr<const python::Installation> installation;
+  std::string script;
+  std::vector<std::string> imports;
+};
+
 struct Scenario {
   System system;
   Settings settings;
@@ -54,6 +66,9 @@ struct Scenario {
   std::optional<FoundHost> found_host;
   // The .NET assembly that the target is to run, where that is not its own.
   std::string assembly;
+  std::optional<PythonRun> python;
+  const ObservedProcess* observed = nullptr;  // what the target did under --trace
+  bool is_conjecture = false;                 // a launcher only appears to start the target
 
   const Platform& platform() const { return *system.platform; }
   const FileSystem& files() const { return system.files(); }

@@ -7,6 +7,7 @@
 #include "knowledge/nvidia.hpp"
 #include "knowledge/plugin_hosts.hpp"
 #include "platforms/platforms.hpp"
+#include "runtimes/python/finder.hpp"
 
 namespace depscan {
 namespace {
@@ -46,8 +47,10 @@ Machine machine_in_root(const Machine& here, const std::string& named) {
 
 Machine given_machine(const Request& request, const Machine& here) {
   Machine machine = request.root.empty() ? here : machine_in_root(here, request.root);
+  // A script may read any variable.
+  const bool follows_scripts = !request.command.empty() || !request.imports.empty() || request.error_log;
   std::erase_if(machine.environment, [&](const Variable& variable) {
-    return request.clean_environment || !matters(platform_for(machine.os), variable);
+    return request.clean_environment || !(follows_scripts || matters(platform_for(machine.os), variable));
   });
   return machine;
 }
@@ -80,8 +83,11 @@ Context::Context(const Request& request, const Machine& here)
       working_folder_(absolute_or_empty(request.working_folder)) {
   if (!has_reader(request.reader)) throw RequestError("--reader lief: this build has no LIEF");
   check_files();
-  if (given_.release.empty())
-    given_.release = given_platform().read_release(system_for(views_, given_platform()));
+  for (const std::string& name : request.imports)
+    if (!python::is_module_name(name))
+      throw RequestError(
+          text::format("--import: '{}' is no module's name, such as numpy or scipy.linalg", name));
+  if (given_.release.empty()) given_.release = given_platform().read_release(given_system());
 }
 
 void Context::check_files() const {

@@ -46,6 +46,7 @@ class Context {
   // cannot be seen.
   System system_for(const FileViews& views, const Platform& platform) const;
   const Platform& given_platform() const;
+  System given_system() const { return system_for(views_, given_platform()); }
   Scenario scenario_for(const FileViews& views, const Package& package, const std::string& path,
                         const Image& image) const;
 

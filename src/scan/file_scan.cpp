@@ -213,4 +213,20 @@ Outcomes report_file(const Context& context, const FileSystem& files, const Entr
   return only(files, std::move(scanned));
 }
 
+Outcomes report_text(const Context& context, const std::string& path, std::vector<Finding> findings) {
+  const FileSystem& files = context.views().plain();
+  Entry entry = files.find(path);
+  entry.path = path;
+  Scanned scanned = lone_file(files, entry, Format::text, Status::found, "");
+  scanned.report.loader = LoaderKind::none;
+  for (Finding& finding : findings) {
+    finding.chain = {scanned.report.modules.front().name};
+    finding.modules = {0};
+    finding.suppression = excuses_for(context, files, Format::text, path, "")
+                              .of(finding.code, finding.severity, finding.names.front());
+  }
+  scanned.report.findings = std::move(findings);
+  return only(files, std::move(scanned));
+}
+
 }  // namespace depscan

@@ -52,6 +52,8 @@ Outcomes scan_model(const Context& context, const FileSystem& files, const Entry
 // For a file that is judged without a process. The finding's names, chain and excuse are filled in.
 Outcomes report_file(const Context& context, const FileSystem& files, const Entry& file, Format format,
                      Finding finding, const std::string& within);
+// The same for a script or a message. Each finding comes with its names. The path need not lead to a file.
+Outcomes report_text(const Context& context, const std::string& path, std::vector<Finding> findings);
 Excuses excuses_for(const Context& context, const FileSystem& files, Format format, const std::string& path,
                     const std::string& within);
 

@@ -7,66 +7,51 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "files/disk_files.hpp"
-#include "files/zip.hpp"
 #include "image/lief/reader.hpp"
-#include "image/onnx.hpp"
-#include "image/sniff.hpp"
 #include "platforms/platforms.hpp"
 #include "scan/packages.hpp"
+#include "scan/starts/starts.hpp"
 
 namespace depscan {
 namespace {
-
-Outcomes scan_file(const Context& context, const std::string& path) {
-  const FileViews& views = context.views();
-  const FileSystem& files = views.plain();
-  const Entry entry = files.find(path);
-  const std::string start = files.read_start(entry, telling_size);
-  if (starts_like_zip(start) || (start.starts_with("#!") && is_named_as_archive(path)))
-    return scan_zip(context, views, entry, {});
-  if (!starts_like_binary(start) && (starts_like_onnx(start) || text::lower(path).ends_with(".onnx")))
-    return scan_model(context, files, entry, "");
-
-  const Reading& reading = context.workspace().images.read(files, entry);
-  if (!reading.image) throw ReadError(reading.defect->kind, reading.defect->predicate);
-  const Image& image = *reading.image;
-  if (const std::optional<std::string_view> system = platform_for(image.format())->other_system_of(image))
-    throw ReadError(DefectKind::other_kind,
-                    text::format("is built for {}; depscan knows the Linux and Windows loaders", *system));
-  if (!context.host().empty() &&
-      context.workspace().images.image_at(files, context.host())->format() != image.format())
-    throw ReadError(DefectKind::other_kind, "is for another operating system than the --host program");
-  const Package none;
-  if (std::optional<Scenario> run = context.scenario_for_assembly(views, none, path, image))
-    return scan_binary(context, views, std::move(*run));
-  return scan_program(context, views, context.scenario_for(views, none, path, image), {});
-}
 
 bool is_folder(const Context& context, const std::string& typed) {
   return context.views().plain().find(os::absolute_path(typed)).is_folder();
 }
 
-Outcomes scan_target(const Context& context, const std::string& typed) {
+Outcomes scan_imports(const Context& context, const std::string& path) {
+  return or_error(path, [&] {
+    return scan_python(context, interpreter_for(context, path), {.imports = context.request().imports});
+  });
+}
+
+Outcomes scan_typed(const Context& context, const std::string& typed) {
   // An unset variable must not mean "here".
   if (typed.empty()) return {.errors = {{"\"\"", "is an empty path"}}};
   const std::string path = os::absolute_path(typed);
-  const Package folder{.kind = PackageKind::folder, .path = path, .folder = path, .within = path};
-  Outcomes outcomes;
-  std::string complaint;
-  try {
-    outcomes = is_folder(context, typed) ? scan_package(context, context.views(), folder, {})
-                                         : scan_file(context, path);
-    // A mistyped path in a CI step must not pass.
-    if (outcomes.scanned.empty() && outcomes.errors.empty())
-      complaint = outcomes.skipped.empty() ? "holds no binaries or models"
-                                           : "holds no binaries or models but those that were skipped";
-  } catch (const ReadError& error) {
-    complaint = error.what();
-  } catch (const std::bad_alloc&) {
-    complaint = "needs more memory to scan than there is";
-  }
-  if (!complaint.empty()) outcomes.errors.push_back({os::native_path(path), complaint});
+  if (!context.request().imports.empty()) return scan_imports(context, path);
+  Outcomes outcomes = scan_target(context, path);
+  if (outcomes.scanned.empty()) outcomes.errors.back().reason += suggest_way_in(context, typed);
   return outcomes;
+}
+
+// What the options name, where that is no TARGET.
+Outcomes scan_unnamed(const Context& context) {
+  const Request& request = context.request();
+  if (!request.command.empty()) {
+    const std::string path = find_command(context.given_system(), request.command);
+    if (path.empty())
+      return {.errors = {{request.command, request.command.find_first_of("/\\") == std::string::npos
+                                               ? "is no command on PATH"
+                                               : "does not exist on the simulated system"}}};
+    return or_error(path, [&] { return scan_command(context, path); });
+  }
+  if (request.imports.empty() || !request.targets.empty()) return {};
+  const std::string python = default_python(context.given_system());
+  if (python.empty())
+    return {.errors = {{"python3",
+                        "is not on PATH, nor is python; name an interpreter or its environment as TARGET"}}};
+  return scan_imports(context, python);
 }
 
 // The machine that was given, unless every binary is for another platform.
@@ -100,7 +85,7 @@ Result scan_with(const Context& context) {
   const Request& request = context.request();
   std::vector<Outcomes> slots(request.targets.size());
   const auto scan_at = [&](std::size_t index) {
-    slots[index] = scan_target(context, request.targets[index]);
+    slots[index] = scan_typed(context, request.targets[index]);
     context.finish_work();
   };
   // A folder keeps every thread busy by itself.
@@ -115,7 +100,7 @@ Result scan_with(const Context& context) {
   }
   parallel_for(files.size(), request.jobs, [&](std::size_t position) { scan_at(files[position]); });
 
-  Outcomes all;
+  Outcomes all = scan_unnamed(context);
   for (Outcomes& slot : slots) all.add(std::move(slot));
   for (std::string& path : os::take_shrunken_files())
     all.errors.push_back({std::move(path), "shrank while it was being read, so the report may be wrong"});

@@ -16,8 +16,10 @@ std::optional<RecordedFile> removed_file(const Inquiry& inquiry, ModuleId import
   const Need* need =
       first_where(inquiry.graph[importer].needs, [&](const Need& each) { return each.module == module; });
   if (!need) return std::nullopt;
-  for (RecordedFile& file :
-       recorded_files(inquiry.system, inquiry.graph[importer].path, paths::file_name(need->name))) {
+  // A file that is opened by its path belongs where that leads, whoever opens it.
+  const bool by_path = !need->attempts.empty() && need->attempts.front().source == Source::exact_path;
+  const std::string& near = by_path ? need->attempts.front().place : inquiry.graph[importer].path;
+  for (RecordedFile& file : recorded_files(inquiry.system, near, paths::file_name(need->name))) {
     const std::string folder = files.real_path(paths::parent(file.path));
     const auto looked_there = [&](const Attempt& attempt) {
       return inquiry.platform.same_name(files.real_path(paths::parent(attempt.place)), folder);
@@ -158,8 +160,10 @@ std::vector<Case> conda_fallback(const Inquiry& inquiry) {
   std::vector<Case> cases;
   for (ModuleId id = 0; id < graph.size() && !prefix.empty(); ++id) {
     const LoadedModule& library = graph[id];
-    if (!library.system || !library.image || library.phase != Phase::load || library.parent == no_module ||
-        library.found_by == Source::interpreter || !paths::is_within(graph[library.parent].path, prefix) ||
+    if (!library.system || !library.image ||
+        (library.phase != Phase::load && library.pass.importance != Importance::required) ||
+        library.parent == no_module || library.found_by == Source::interpreter ||
+        !paths::is_within(graph[library.parent].path, prefix) ||
         inquiry.platform.origin_of(library.name) != Platform::Origin::application)
       continue;
     const auto is_its_fault = [&](const Fault& fault) { return stand_in_for_removed(inquiry, fault) == id; };

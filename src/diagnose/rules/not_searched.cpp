@@ -62,9 +62,15 @@ std::optional<Explanation> not_searched(const Inquiry& inquiry, const Fault& fau
                      .ignored = place.ignored,
                      .beside_importer = place.ignored == WhyIgnored::it_is_not &&
                                         lies_beside_importer(inquiry.graph, fault, place.folder)};
-  const std::string& package = inquiry.host.self_preparing_package;
-  const bool may_be_seen_to = !package.empty() && fault.pass.importance == Importance::required &&
-                              paths::is_within(copies.front().path, paths::parent(package));
+  const auto may_see_to_it = [&](const std::string& package) {
+    return !package.empty() && paths::is_within(copies.front().path, paths::parent(package));
+  };
+  const auto prepares_importer = [&](const std::string& package) {
+    return may_see_to_it(package) && paths::is_within(inquiry.graph[fault.importer].path, package);
+  };
+  const bool may_be_seen_to = fault.pass.importance == Importance::required &&
+                              (may_see_to_it(inquiry.host.self_preparing_package) ||
+                               std::ranges::any_of(inquiry.notes.self_preparing_packages, prepares_importer));
   return Explanation{Cause::not_searched, describe_unsearched, key,
                      may_be_seen_to ? Outlook::may_fail : Outlook::as_needed, std::move(copies)};
 }

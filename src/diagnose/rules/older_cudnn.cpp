@@ -26,8 +26,8 @@ void describe_older_cudnn(const Inquiry& inquiry, const Group& group, Draft& dra
 }  // namespace
 
 std::vector<Case> older_cudnn(const Inquiry& inquiry) {
-  const std::optional<Residence> residence = residence_of(inquiry.scenario.target);
-  for (ModuleId id = 0; id < inquiry.graph.size() && residence; ++id) {
+  const bool is_for_pip = inquiry.scenario.python || residence_of(inquiry.scenario.target);
+  for (ModuleId id = 0; id < inquiry.graph.size() && is_for_pip; ++id) {
     const LoadedModule& winner = inquiry.graph[id];
     if (!winner.image || id == inquiry.graph.target ||
         !text::matches_any_pattern(knowledge::cudnn_fronts, text::lower(winner.name)))

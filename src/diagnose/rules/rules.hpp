@@ -25,7 +25,7 @@ Rule removed_from_package, overwritten_file;
 Check conda_fallback;
 // One to a file.
 Rule unusable_file, cuda_release, not_searched, shadowed, missing_symbol;
-Check stub_library, old_driver, older_cudnn, mixed_qt, conflicts;
+Check missing_module, stub_library, old_driver, older_cudnn, mixed_qt, conflicts;
 
 // linux/
 Rule moot_on_unfit_linux, other_libc;

@@ -190,7 +190,7 @@ class ImporterCheck {
         continue;
       }
       const bool lazy = rule_ == VersionRule::glibc && !elf_.binds_now && use_of(symbol) == SymbolUse::call &&
-                        binding_.launch.system.variable("LD_BIND_NOW").empty();
+                        !binding_.pass.binds_now && binding_.launch.system.variable("LD_BIND_NOW").empty();
       fault_for(Code::missing_symbol, provider)
           .symbols.push_back({std::string(symbol.name), std::string(symbol.version), lazy});
     }

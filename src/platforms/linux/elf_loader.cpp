@@ -214,6 +214,7 @@ std::vector<const Image*> ElfLoader::brought_along(const Scope& scope) const {
 
 Scope ElfLoader::link(const Scope& roots, Load& load) {
   load_dependencies(load);
+  std::erase_if(global_scope_, [&](ModuleId id) { return graph_[id].presence == Presence::rolled_back; });
   Scope scope = global_scope_;
   append(scope, closure_of(roots));
   const auto bind = [&](std::span<const Image* const> more) {

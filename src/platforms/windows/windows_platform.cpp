@@ -32,7 +32,9 @@ const WindowsPlatform& WindowsPlatform::instance() {
                                          .list_separator = ';',
                                          .loader_variables = "PATH",
                                          .library_folders = "?:/windows ?:/windows/*",
-                                         .program_ending = ".exe"});
+                                         .program_ending = ".exe",
+                                         .command_endings = ".com .exe .bat .cmd",
+                                         .runs_from_working_folder = true});
   return platform;
 }
 

@@ -15,7 +15,7 @@ std::string reason_of(const nlohmann::json::exception& error) {
 }
 
 std::optional<KnownFinding> known_finding(KnownFinding known, const nlohmann::json& finding) {
-  const std::optional<Code> code = value_named<Code::missing_data>(finding.at("code").get<std::string>());
+  const std::optional<Code> code = value_named<last_code>(finding.at("code").get<std::string>());
   if (!code) return std::nullopt;  // from a later release
   const std::optional<Severity> severity = value_named<Severity::error>(finding.value("severity", "error"));
   known.code = *code;

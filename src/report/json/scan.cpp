@@ -47,6 +47,7 @@ Json finding_json(const Finding& finding, const Groups& groups) {
            {"ignored", finding.suppression != Suppression::none},
            {"group", groups.at(&finding)}};
   if (finding.suppression != Suppression::none) out["ignored_by"] = name_of(finding.suppression);
+  if (!finding.explains.empty()) out["explains"] = finding.explains;
   for (const Evidence& evidence : finding.evidence)
     out["evidence"].push_back({{"path", evidence.path}, {"note", evidence.note}});
   for (const Fix& fix : finding.fixes)
@@ -69,6 +70,7 @@ Json target_json(const TargetReport& target, const Groups& groups, const Options
            {"modules", Json::array()},
            {"findings", Json::array()},
            {"unchecked", target.unchecked}};
+  if (!target.subject.empty()) out["subject"] = target.subject;
   for (ModuleId id = 0; id < target.modules.size(); ++id)
     out["modules"].push_back(module_json(target, id, options));
   for (const Finding& finding : target.findings) out["findings"].push_back(finding_json(finding, groups));

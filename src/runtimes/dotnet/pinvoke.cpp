@@ -204,7 +204,7 @@ class AssemblyWalk {
         events_.graph().target, earlier->second, import.entry_points, {Phase::runtime, Importance::expected}};
     std::erase_if(find.names,
                   [&](const std::string& name) { return has_other_spelling(*library.image, name); });
-    events_.yield(find);
+    events_.apply(find);
   }
 
   const DotnetApplication& application_;

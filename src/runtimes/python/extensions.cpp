@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "knowledge/plugin_hosts.hpp"
 #include "records/records.hpp"
+#include "runtimes/python/walk.hpp"
 #include "runtimes/runtimes.hpp"
 
 namespace depscan::runtimes {
@@ -145,6 +146,23 @@ std::string find_interpreter(const Scenario& scenario, const PythonOnSystem& pyt
 }
 
 }  // namespace
+
+std::optional<Host> python_run(const Scenario& scenario) {
+  if (!scenario.python) return std::nullopt;
+  Host host{.setup = {.program = scenario.target, .opens_target = true}};
+  if (const PythonOnSystem* here = row_for(scenario, pythons); here->set_search)
+    here->set_search(scenario, host);
+  host.assumption = text::format("Python {} ({}); what a function imports counts only if the import calls it",
+                                 scenario.python->installation->version.text(),
+                                 scenario.files().native_path(scenario.python->installation->executable));
+  host.run = [](Events& events) {
+    const bool is_old = events.scenario().python->installation->version < Version{3, 8};
+    depscan::python::Walk(*events.scenario().python, is_old ? SearchMode::altered : SearchMode::default_dirs,
+                          events)
+        .run();
+  };
+  return host;
+}
 
 std::optional<Host> python(const Scenario& scenario) {
   const PythonOnSystem* here = row_for(scenario, pythons);

@@ -18,10 +18,12 @@ Version version_in(std::string_view tag) {
   return {3, Version::find_in(tag.substr(tag.find('3') + 1))[0]};
 }
 
+}  // namespace
+
 // The standard library's extensions show the whole of it.
-std::string tag_of_interpreter(const Scenario& scenario, const std::string& program, const Version& version) {
+std::string tag_of_python(const System& system, const std::string& program, const Version& version) {
   if (program.empty()) return {};
-  const FileSystem& files = scenario.files();
+  const FileSystem& files = system.files();
   const std::string real = files.real_path(program);
   const std::string folder =
       text::format("{}/lib/{}/lib-dynload", paths::parent(paths::parent(real)), paths::file_name(real));
@@ -31,15 +33,13 @@ std::string tag_of_interpreter(const Scenario& scenario, const std::string& prog
   return {};
 }
 
-}  // namespace
-
 std::optional<Objection> python_objection(const Scenario& scenario, const std::string& program,
                                           const Version& release) {
   const std::string_view name = paths::file_name(scenario.target);
   const std::string_view own = tag_in(name);
   if (own.empty() || release.size() < 2) return std::nullopt;
   const Version version = release.first(2);
-  const std::string wanted = tag_of_interpreter(scenario, program, version);
+  const std::string wanted = tag_of_python(scenario.system, program, version);
   const auto fits = [&](std::string_view tag) {
     return !tag.empty() && (wanted.empty() ? version_in(tag) == version : tag == wanted);
   };

@@ -1,0 +1,81 @@
+// What CPython has without a file, and what packages load in ways that their source does not show plainly.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace depscan::knowledge {
+
+// From Modules/Setup.bootstrap.in and Python/frozen.c. A Linux build exports PyInit_NAME for any others.
+constexpr std::string_view python_core_modules =
+    "sys builtins marshal __main__ _imp _warnings _abc _ast _codecs _collections _contextvars _functools _io "
+    "_locale _opcode _operator _signal _sre _stat _string _suggestions _symtable _sysconfig _thread "
+    "_tokenize "
+    "_tracemalloc _types _typing _weakref atexit errno faulthandler gc itertools time _frozen_importlib* "
+    "zipimport";
+constexpr std::string_view python_modules_on_linux = "posix pwd";
+// From PC/config.c, of 3.8 to 3.14.
+constexpr std::string_view python_modules_on_windows =
+    "nt msvcrt winreg _winapi array audioop binascii cmath math mmap parser zlib _bisect _blake2 _codecs_* "
+    "_csv "
+    "_datetime _heapq _hmac _interp* _json _lsprof _md5 _multibytecodec _pickle _random _sha# _statistics "
+    "_struct "
+    "_xx*";
+
+// Every interpreter has imported these before a program starts, and they load no file.
+constexpr std::string_view python_startup_modules = "os os.path site importlib._bootstrap*";
+
+// Hooks that .pth files install, and that supply no module but distutils.
+constexpr std::string_view python_harmless_hooks = "_distutils_hack _virtualenv";
+
+struct PythonLoad {
+  std::string_view module;
+  // Beside that module. A pattern stands for the files that are there.
+  std::string_view linux_files;
+  std::string_view windows_files;
+};
+
+constexpr auto python_loads = std::to_array<PythonLoad>({
+    // Its bootstrap() runs config files, and imports itself again from the folder that they name.
+    {"cv2", "cv2.*so python-3*/cv2.*so", "cv2.*pyd python-3*/cv2.*pyd"},
+    // A class opens it, through importlib.resources.
+    {"llvmlite.binding.ffi", "libllvmlite.so", "llvmlite.dll"},
+    {"torch", "", "lib/*.dll"},  // _load_dll_libraries
+});
+
+// The message of a C header's import function, which every extension that uses the header calls as it starts.
+struct PythonCImport {
+  std::string_view marker;
+  std::string_view module;
+};
+
+constexpr auto python_c_imports = std::to_array<PythonCImport>({
+    {"_ARRAY_API is not PyCapsule object", "numpy"},  // import_array, in numpy/__multiarray_api.h
+});
+
+// Widely used modules, and the names under which pip has them. From each project's own install instructions.
+struct PythonDistribution {
+  std::string_view module;
+  std::string_view distribution;
+};
+
+constexpr auto python_distributions = std::to_array<PythonDistribution>({
+    {"cv2", "opencv-python"},
+    {"PIL", "pillow"},
+    {"sklearn", "scikit-learn"},
+    {"skimage", "scikit-image"},
+    {"yaml", "pyyaml"},
+    {"zmq", "pyzmq"},
+    {"dateutil", "python-dateutil"},
+    {"win32api", "pywin32"},
+    {"_cffi_backend", "cffi"},
+    {"numpy", "numpy"},
+    {"scipy", "scipy"},
+    {"pandas", "pandas"},
+    {"torch", "torch"},
+    {"tensorflow", "tensorflow"},
+    {"onnxruntime", "onnxruntime"},
+    {"matplotlib", "matplotlib"},
+});
+
+}  // namespace depscan::knowledge

@@ -1,0 +1,83 @@
+// As much of Python's grammar as decides what a module imports and loads. The names are those of its `ast`
+// module. What is malformed or too intricate parses as `unknown`.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace depscan::python {
+
+struct Expr {
+  enum class Kind {
+    unknown,
+    name,           // text
+    string,         // text
+    number,         // text
+    joined_str,     // the parts, as text
+    attribute,      // parts[0].text
+    call,           // parts[0](parts[1]...)
+    keyword,        // text=parts[0]
+    starred,        // *parts[0]
+    subscript,      // parts[0][parts[1]]
+    slice,          // parts[0]:parts[1]
+    list,           // or tuple or set
+    dict,           // keys and values in turn
+    comprehension,  // parts[0] for parts[1] in parts[2] if parts[3]...
+    unary,          // text parts[0]
+    binary,         // parts[0] text parts[1]
+    if_exp,         // parts[0] if parts[1] else parts[2]
+    named,          // parts[0] := parts[1]
+  };
+
+  Kind kind = Kind::unknown;
+  std::string text;
+  std::vector<Expr> parts;
+};
+
+struct Alias {
+  std::string name;
+  std::string as_name;  // empty without `as`
+};
+
+struct Statement {
+  enum class Kind {
+    pass,  // and all else that has no effect here
+    expression,
+    assign,  // targets = value; `name` is the operator of an augmented one
+    import,
+    import_from,  // `name` is the module, with its leading dots
+    function,     // `name`
+    class_def,    // `name`
+    decorator,
+    if_test,
+    elif_test,
+    else_clause,
+    for_loop,  // for targets[0] in value
+    while_loop,
+    try_clause,
+    except_clause,  // except value as name
+    finally_clause,
+    with,  // with value.parts[i] as targets[i]
+    raise,
+    return_value,
+    break_loop,
+    continue_loop,
+    global,  // aliases
+  };
+
+  Kind kind = Kind::pass;
+  std::string name;
+  std::vector<Expr> targets;
+  Expr value;
+  std::vector<Alias> aliases;
+};
+
+// What the first word says; `expression` for anything without a keyword.
+Statement::Kind kind_of(std::string_view line);
+Statement parse_statement(std::string_view line);
+
+// Of a `def`: a name, a keyword with its default, or a starred name each.
+std::vector<Expr> parameters_of(std::string_view header);
+
+}  // namespace depscan::python

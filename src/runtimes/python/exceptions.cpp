@@ -1,0 +1,137 @@
+// `try` and `raise`: whether a failure ends the import, or the code has a way round it.
+#include <utility>
+
+#include "base/containers.hpp"
+#include "base/text.hpp"
+#include "runtimes/python/walk.hpp"
+
+namespace depscan::python {
+namespace {
+
+struct ExceptionClass {
+  std::string_view name;
+  std::string_view caught_by;
+};
+
+constexpr auto exception_classes = std::to_array<ExceptionClass>({
+    {"ModuleNotFoundError", "ModuleNotFoundError ImportError"},
+    {"ImportError", "ImportError"},
+    {"OSError", "OSError IOError EnvironmentError WindowsError FileNotFoundError"},
+    {"NameError", "NameError"},
+    {"KeyError", "KeyError LookupError"},
+    {"AttributeError", "AttributeError"},
+    {"RuntimeError", "RuntimeError"},
+    {"TypeError", "TypeError"},
+    {"ValueError", "ValueError"},
+});
+
+const ExceptionClass* class_named(std::string_view name) {
+  return first_where(exception_classes, [&](const ExceptionClass& each) { return each.name == name; });
+}
+
+// A class that is not in the table may be the base of any other, or derive from it.
+bool catches(const Expr& handler, const Raised& raised) {
+  if (handler.kind == Expr::Kind::list)
+    return std::ranges::any_of(handler.parts, [&](const Expr& each) { return catches(each, raised); });
+  const ExceptionClass* thrown = class_named(raised.type);
+  return !thrown || !class_named(handler.text) || text::matches_any_pattern(thrown->caught_by, handler.text);
+}
+
+bool has_cause(const std::optional<Raised>& raised) {
+  return raised && !std::holds_alternative<std::monostate>(raised->cause);
+}
+
+}  // namespace
+
+bool Walk::raises_again(Block handler) {
+  const Line* last = nullptr;
+  for (Block body = body_of(handler); !body.empty(); body = rest_of(body)) last = &body.front();
+  const auto leaves = [](const Line& line) {
+    return text::matches_any_pattern("return continue break", first_word(line.text));
+  };
+  return last && (kind_of(last->text) == Statement::Kind::raise || last->text.starts_with("sys.exit(")) &&
+         std::ranges::none_of(body_of(handler), leaves) &&
+         parsed(handler.front()).kind == Statement::Kind::except_clause;
+}
+
+Walk::Flow Walk::run_handler(const std::vector<Block>& handlers, Frame& frame) {
+  for (const Block handler : handlers) {
+    const Statement& header = parsed(handler.front());
+    if (!catches(header.value, *frame.raised)) continue;
+    if (has_cause(frame.raised) || !has_cause(frame.last_caught)) frame.last_caught = frame.raised;
+    frame.raised.reset();
+    if (!header.name.empty()) assign({Expr::Kind::name, header.name}, Object(), frame);
+    return run_block(body_of(handler), frame);
+  }
+  return Flow::raised;
+}
+
+Walk::Flow Walk::run_try(Block& block, Frame& frame) {
+  const Block body = body_of(std::exchange(block, rest_of(block)));
+  const auto take = [&](Statement::Kind kind) {
+    return !block.empty() && kind_of(block.front().text) == kind ? std::exchange(block, rest_of(block))
+                                                                 : Block();
+  };
+  std::vector<Block> handlers;
+  for (Block handler; !(handler = take(Statement::Kind::except_clause)).empty();) handlers.push_back(handler);
+  const Block otherwise = take(Statement::Kind::else_clause);
+  const Block cleanup = take(Statement::Kind::finally_clause);
+
+  const bool swallows = !std::ranges::all_of(handlers, [&](Block handler) { return raises_again(handler); });
+  const std::size_t mark = doubtful_.size();
+  const std::size_t doubts = frame.doubts;
+  const bool was_guarded = std::exchange(frame.is_guarded, frame.is_guarded || swallows);
+  Flow flow = run_block(body, frame);
+  frame.is_guarded = was_guarded;
+
+  if (flow == Flow::raised) {
+    flow = run_handler(handlers, frame);
+  } else if (swallows && frame.doubts != doubts) {
+    // Something in the body may have raised, for all that the walk can tell.
+    if (!otherwise.empty() && flow == Flow::next)
+      perhaps(frame, [&] { return run_block(body_of(otherwise), frame); });
+    for (const Block handler : handlers) perhaps(frame, [&] { return run_block(body_of(handler), frame); });
+    if (flow == Flow::next) forget_since(mark);
+    frame.doubts = doubts;
+  } else if (flow == Flow::next && !otherwise.empty()) {
+    flow = run_block(body_of(otherwise), frame);
+  }
+  if (frame.is_relied_on()) doubtful_.resize(std::min(mark, doubtful_.size()));
+  if (cleanup.empty()) return flow;
+  std::optional<Raised> pending = std::exchange(frame.raised, {});
+  if (const Flow own = run_block(body_of(cleanup), frame); own != Flow::next) return own;
+  frame.raised = std::move(pending);
+  return flow;
+}
+
+// Code that gives up soon after a failure does so because of it.
+void Walk::raise(const Expr& exception, Frame& frame) {
+  const Expr& callee = exception.kind == Expr::Kind::call ? exception.parts.front() : exception;
+  Raised raised = frame.last_caught.value_or(Raised());
+  if (exception.kind == Expr::Kind::call || class_named(callee.text)) raised.type = callee.text;
+  frame.raised = std::move(raised);
+}
+
+void Walk::fail(Raised raised, Frame& frame) {
+  if (frame.is_required()) {
+    report(raised);
+  } else {
+    frame.raised = std::move(raised);
+  }
+}
+
+void Walk::report(const Raised& raised) {
+  if (const auto* absent = std::get_if<AbsentModule>(&raised.cause)) {
+    std::vector<AbsentModule>& known = events_.notes().absent_modules;
+    if (!first_where(known, [&](const AbsentModule& each) { return each.name == absent->name; }))
+      known.push_back(*absent);
+  } else if (const auto* failed = std::get_if<FailedOpen>(&raised.cause)) {
+    Open call = failed->call;
+    call.pass.importance = Importance::required;
+    events_.notes().routes[events_.yield(call, failed->part)] = failed->route;
+  } else {
+    add_once(gaps_.raising, running_.back()->name);
+  }
+}
+
+}  // namespace depscan::python

@@ -1,0 +1,345 @@
+// The import statements, as importlib carries them out.
+#include <utility>
+
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "knowledge/python.hpp"
+#include "runtimes/python/walk.hpp"
+
+namespace depscan::python {
+namespace {
+
+bool is_package(const Module& module) {
+  return module.scope->names.contains("__path__");
+}
+
+// "..b" in the package "a.x" is "a.b". Empty when it leads above the top.
+std::string absolute_name(std::string_view name, std::string_view package) {
+  if (!name.starts_with('.')) return std::string(name);
+  for (name.remove_prefix(1); name.starts_with('.'); name.remove_prefix(1)) {
+    if (!text::has(package, ".")) return {};
+    package = package.substr(0, package.rfind('.'));
+  }
+  return name.empty() || package.empty() ? std::string(package) : text::format("{}.{}", package, name);
+}
+
+std::string package_of(const Module& module) {
+  return absolute_name(is_package(module) ? "." : "..", module.name);
+}
+
+}  // namespace
+
+void Walk::run_import(const Statement& statement, Frame& frame) {
+  for (const Alias& alias : statement.aliases) {
+    Module* module = import_module(alias.name, frame);
+    if (frame.raised) return;
+    const std::string top(top_level_of(alias.name));
+    const Value own = module ? Value(module) : Value();
+    assign({Expr::Kind::name, alias.as_name.empty() ? top : alias.as_name},
+           alias.as_name.empty() ? imported(top) : own, frame);
+  }
+}
+
+void Walk::run_import_from(const Statement& statement, Frame& frame) {
+  if (statement.name == "__future__") return;
+  Module* from = import_module(absolute_name(statement.name, package_of(*frame.module)), frame);
+  for (const Alias& alias : statement.aliases) {
+    if (frame.raised) return;
+    if (alias.name == "*") {
+      if (from) import_all(*from, frame);
+      frame.module->is_open = frame.module->is_open || !from || from->is_open;
+    } else if (const Value value = from ? import_member(*from, alias.name, frame) : Value(); !frame.raised) {
+      assign({Expr::Kind::name, alias.as_name.empty() ? alias.name : alias.as_name}, value, frame);
+    }
+  }
+}
+
+void Walk::import_all(Module& from, Frame& frame) {
+  const Value* all = value_at(from.scope->names, "__all__");
+  const List* listed = all ? pointer_in<List>(*all) : nullptr;
+  for (const Value& name : listed ? Values(listed->items) : Values()) {
+    const std::string* text = text_in(name);
+    if (!text || frame.raised) continue;
+    const bool is_there = from.scope->names.contains(*text) ||
+                          (is_package(from) && find(*text, &from).kind != Location::Kind::nowhere);
+    bind(*frame.scope, *text, is_there ? import_member(from, *text, frame) : Value(), frame);
+  }
+  if ((listed && listed->is_complete) || from.scope == frame.scope) return;
+  if (all) frame.module->is_open = true;
+  for (const auto& [name, value] : from.scope->names)
+    if (!name.starts_with('_') && !(all && frame.scope->names.contains(name)))
+      bind(*frame.scope, name, value, frame);
+}
+
+Value Walk::import_member(Module& from, const std::string& name, Frame& frame) {
+  const std::string full = text::format("{}.{}", from.name, name);
+  if (Module** child = value_at(modules_, full);
+      child && (*child)->state != Module::State::failed && !(*child)->is_required &&
+      (!from.scope->names.contains(name) || is_unknown(from.scope->names[name]) ||
+       pointer_in<Module>(from.scope->names[name]) == *child))
+    return import_child(full, &from, frame) ? Value(*child) : Value();
+  if (from.scope->names.contains(name)) return attribute_of(&from, name, frame);
+  if (is_package(from) && (modules_.contains(full) || find(full, &from).kind != Location::Kind::nowhere)) {
+    Module* child = import_child(full, &from, frame);
+    return child ? Value(child) : Value();
+  }
+  // Only a submodule that is gone is worth a finding, and only a name that the package never defines is
+  // surely one.
+  const bool is_closed = is_package(from) && !from.is_open && !from.scope->names.contains("__getattr__") &&
+                         !may_have_hidden_modules(&from);
+  const std::vector<Line>* lines = is_closed && &from != frame.module && !from.location.file.empty()
+                                       ? lines_of(system(), from.location.file)
+                                       : nullptr;
+  if (is_closed && !(lines && std::ranges::any_of(*lines, [&](const Line& line) {
+                       return kind_of(line.text) != Statement::Kind::pass &&
+                              !line.text.starts_with("__all__") && text::has(line.text, name);
+                     }))) {
+    fail({"ImportError", AbsentModule{full, frame.module->name, route_to(full), folders_of(&from), true}},
+         frame);
+    return {};
+  }
+  ++frame.doubts;
+  return attribute_of(&from, name, frame);
+}
+
+Module* Walk::import_module(const std::string& name, Frame& frame) {
+  if (!is_module_name(name)) return nullptr;
+  Module* module = nullptr;
+  for (std::size_t end = 0; end != std::string::npos;) {
+    end = name.find('.', end + 1);
+    module = import_child(name.substr(0, end), module, frame);
+    if (!module) return nullptr;
+  }
+  return module;
+}
+
+Module* Walk::import_child(const std::string& name, Module* parent, Frame& frame) {
+  Module* const* known = value_at(modules_, name);
+  Module* module = known ? *known : nullptr;
+  if (!module && (is_built_in(name) || text::matches_any_pattern(knowledge::python_startup_modules, name))) {
+    module = &add_module(name, {});
+    module->is_standard = module->is_open = true;
+    module->state = Module::State::imported;
+  } else if (!module) {
+    Location location = find(name, parent);
+    if (location.kind == Location::Kind::nowhere) {
+      miss(name, parent, frame);
+      return nullptr;
+    }
+    module = &add_module(name, std::move(location));
+    execute(*module, frame.is_required(), frame.depth);
+  } else if (module->state == Module::State::failed && frame.is_required()) {
+    execute(*module, true, frame.depth);
+  }
+
+  if (module->state == Module::State::failed) {
+    frame.raised = module->failure;
+    return nullptr;
+  }
+  if (module->location.kind == Location::Kind::bytecode) ++frame.doubts;
+  if (parent && (!known || !parent->scope->names.contains(std::string(last_name_of(name)))))
+    parent->scope->names[std::string(last_name_of(name))] = module;
+  if (frame.is_required()) {
+    rely_on(*module);
+  } else if (frame.is_relied_on()) {
+    frame.importing->essential_modules.push_back(module);
+  }
+  return module;
+}
+
+std::vector<std::string> Walk::folders_of(const Module* parent) const {
+  const Value* own = parent ? value_at(parent->scope->names, "__path__") : nullptr;
+  const List* list = parent ? (own ? pointer_in<List>(*own) : nullptr) : path_;
+  std::vector<std::string> folders;
+  for (const Value& entry : list ? list->items : Values())
+    if (std::optional<std::string> folder = locate(entry)) folders.push_back(std::move(*folder));
+  if (parent && !list) return parent->location.folders;
+  return folders;
+}
+
+Location Walk::find(const std::string& name, const Module* parent) const {
+  Location found = find_module(system(), python(), folders_of(parent), last_name_of(name));
+  const std::string* editable = found.file.empty() ? value_at(editable_, name) : nullptr;
+  return editable ? find_module(system(), python(), {paths::parent(*editable)}, paths::file_name(*editable))
+                  : found;
+}
+
+bool Walk::is_built_in(const std::string& name) const {
+  if (text::has(name, ".")) return false;
+  if (text::matches_any_pattern(knowledge::python_core_modules, name) ||
+      text::matches_any_pattern(python().dialect->built_in_modules, name))
+    return true;
+  const std::string init = "PyInit_" + name;
+  for (const LoadedModule& module : events_.graph().modules) {
+    if (!module.pass.starts_process) break;
+    if (module.image && exports_name(*module.image, init)) return true;
+  }
+  return false;
+}
+
+bool Walk::may_have_hidden_modules(const Module* parent) const {
+  const Value* own = parent ? value_at(parent->scope->names, "__path__") : nullptr;
+  const List* list = own ? pointer_in<List>(*own) : path_;
+  const auto is_vague = [](const Value& entry) { return !text_in(entry); };
+  if (!list || !list->is_complete || std::ranges::any_of(list->items, is_vague) || has_unknown_hook_)
+    return true;
+  if (!parent) return false;
+  const bool is_plain = own && (parent->location.kind == Location::Kind::source ||
+                                parent->location.kind == Location::Kind::namespace_package);
+  return !is_plain || contains(hooked_packages_, top_level_of(parent->name));
+}
+
+void Walk::miss(const std::string& name, const Module* parent, Frame& frame) {
+  // An extension can make submodules as it starts, and a build can hide which modules are linked in.
+  const bool is_hidden_built_in = !parent && frame.module->is_standard &&
+                                  !system().files().find(python().standard_folders.back()).is_folder();
+  const bool is_native_child = parent && !is_package(*parent);
+  if (is_native_child || is_hidden_built_in || (!parent && name == "distutils") ||
+      may_have_hidden_modules(parent)) {
+    ++frame.doubts;
+    if (frame.is_required() && !is_native_child) add_once(gaps_.unfound, name);
+    // A probe for a module of another system or release almost always fails.
+    if (!parent && frame.is_guarded) frame.raised = Raised{"ModuleNotFoundError"};
+    return;
+  }
+  fail({"ModuleNotFoundError", AbsentModule{name, frame.module->name, route_to(name), folders_of(parent)}},
+       frame);
+}
+
+Module& Walk::add_module(const std::string& name, Location location) {
+  Module& module = all_modules_.emplace_back(Module{name, std::move(location), &scopes_.emplace_back()});
+  const std::string& file = module.location.file;
+  const auto holds_file = [&](const std::string& folder) { return paths::is_within(file, folder); };
+  module.is_standard =
+      std::ranges::any_of(python().standard_folders, holds_file) && !text::has(file, "-packages/");
+  modules_[name] = &module;
+  return module;
+}
+
+void Walk::execute(Module& module, bool is_required, int depth) {
+  const Location& location = module.location;
+  auto& names = module.scope->names;
+  // What a script does once it knows itself for the program depends on its arguments.
+  names["__name__"] = module.name == "__main__" ? Value() : module.name;
+  if (!location.folders.empty()) names["__path__"] = heap_.texts(location.folders);
+  if (!location.file.empty()) names["__file__"] = location.file;
+  names["__package__"] = package_of(module);
+  module.state = Module::State::running;
+  module.is_required = is_required;
+  running_.push_back(&module);
+  Frame frame{.module = &module, .importing = &module, .scope = module.scope, .depth = depth + 1};
+  const std::size_t mark = doubtful_.size();
+
+  const std::vector<Line>* lines =
+      location.kind == Location::Kind::source ? lines_of(system(), location.file) : nullptr;
+  if (!lines && location.kind != Location::Kind::namespace_package) module.is_open = true;
+  if (location.kind == Location::Kind::extension) {
+    load_extension(location.file, module.name, frame);
+    if (!frame.raised) follow_c_imports(module, frame);
+  } else if (!lines && !location.file.empty() && !module.is_standard) {
+    gaps_.without_source.push_back(module.name);
+    try_extensions_beside(module, frame);
+  }
+  // Where the failure is an error, the walk goes on as if it were mended, so that one scan shows every fault.
+  for (Block rest = lines ? Block(*lines) : Block(); !rest.empty() && !frame.raised;) {
+    if (!heap_.spend(1) || frame.depth > deepest_block) {
+      add_once(gaps_.too_deep, module.name);
+      module.is_open = true;
+      break;
+    }
+    run_first(rest, frame);
+    if (frame.raised && is_required) report(*std::exchange(frame.raised, {}));
+  }
+  if (!frame.raised) load_known_files(module, frame);
+
+  doubtful_.resize(std::min(mark, doubtful_.size()));
+  running_.pop_back();
+  module.failure = std::move(frame.raised);
+  module.state = module.failure ? Module::State::failed : Module::State::imported;
+}
+
+void Walk::rely_on(Module& module) {
+  for (std::vector<Module*> waiting{&module}; !waiting.empty();) {
+    Module& next = *waiting.back();
+    waiting.pop_back();
+    if (next.state == Module::State::imported) next.is_required = true;
+    for (const ModuleId id : std::exchange(next.essential_libraries, {})) events_.apply(RelyOn{id});
+    append(waiting, std::exchange(next.essential_modules, {}));
+  }
+}
+
+// The packages on the way, and then the name itself.
+std::vector<std::string> Walk::route_to(std::string_view name) const {
+  std::vector<std::string> route;
+  for (const Module* module : running_)
+    if (module->name != "__main__") add_once(route, top_level_of(module->name));
+  add_once(route, top_level_of(name));
+  if (text::has(name, ".")) route.emplace_back(last_name_of(name));
+  return route;
+}
+
+Value Walk::import_by_name(const Value& name, const Value& package, Frame& frame) {
+  const std::string* text = text_in(name);
+  const std::string full = text ? absolute_name(*text, text_in(package) ? *text_in(package) : "") : "";
+  if (full.empty()) {
+    ++frame.doubts;
+    frame.module->is_open = true;
+    if (frame.is_required() && !frame.module->is_standard)
+      add_once(gaps_.computed_imports, frame.module->name);
+  }
+  Module* module = import_module(full, frame);
+  return module ? Value(module) : Value();
+}
+
+Value Walk::can_import(const Value& name) {
+  const std::string* text = text_in(name);
+  if (!text || text::has(*text, ".") || !is_module_name(*text)) return {};
+  if (is_built_in(*text) || find(*text, nullptr).kind != Location::Kind::nowhere) return Object();
+  return may_have_hidden_modules(nullptr) ? Value() : None();
+}
+
+Value Walk::imported(const Value& name) {
+  Module* const* module = text_in(name) ? value_at(modules_, *text_in(name)) : nullptr;
+  return module ? Value(*module) : Value();
+}
+
+void Walk::add_alias(const Value& name, const Value& module, const Frame& frame) {
+  const std::string* text = text_in(name);
+  if (!text) {
+    add_once(hooked_packages_, top_level_of(frame.importing->name));
+    add_once(hooked_packages_, top_level_of(frame.module->name));
+    return;
+  }
+  if (Module* const* known = value_at(modules_, *text)) {
+    (*known)->is_open = true;
+  } else if (Module* same = pointer_in<Module>(module)) {
+    modules_[*text] = same;
+    add_once(hooked_packages_, top_level_of(same->name));
+  } else {
+    Module& made = add_module(*text, {});
+    made.is_open = true;
+    made.state = Module::State::imported;
+  }
+}
+
+void Walk::add_import_hook(const Frame& frame) {
+  const std::string_view package = top_level_of(frame.module->name);
+  // setuptools' finder for an editable install says in plain text what it finds.
+  const Value* mapping =
+      package.starts_with("__editable__") ? value_at(frame.module->scope->names, "MAPPING") : nullptr;
+  if (const Dict* dict = mapping ? pointer_in<Dict>(*mapping) : nullptr) {
+    for (std::size_t at = 0; at < dict->values.size(); ++at)
+      if (const auto folder = locate(dict->values[at]); folder && text_in(dict->keys.items[at]))
+        editable_[*text_in(dict->keys.items[at])] = *folder;
+    return;
+  }
+  add_once(hooked_packages_, package);
+  // One that is there from the start is for other packages' sake.
+  if (running_.front()->name == "site" &&
+      !text::matches_any_pattern(knowledge::python_harmless_hooks, package))
+    has_unknown_hook_ = true;
+}
+
+}  // namespace depscan::python

@@ -1,0 +1,250 @@
+// The built-ins and the parts of the standard library that decide what gets imported and loaded.
+#include "base/containers.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "runtimes/python/walk.hpp"
+
+namespace depscan::python {
+namespace {
+
+struct Call {
+  const Arguments& arguments;
+  Walk& walk;
+  Frame& frame;
+
+  Value operator[](std::size_t position) const { return arguments.at(position); }
+};
+
+// From <dlfcn.h>.
+constexpr auto numbers = std::to_array<std::pair<std::string_view, std::int64_t>>({
+    {"True", 1},
+    {"False", 0},
+    {"typing.TYPE_CHECKING", 0},
+    {"sys.frozen", 0},
+    {"os.RTLD_LAZY", 1},
+    {"os.RTLD_NOW", 2},
+    {"os.RTLD_GLOBAL", 0x100},
+    {"os.RTLD_LOCAL", 0},
+    {"ctypes.RTLD_GLOBAL", 0x100},
+    {"ctypes.RTLD_LOCAL", 0},
+    {"ctypes.DEFAULT_MODE", 0},
+});
+
+// Whether the attribute exists, where packages ask that to tell systems and builds apart.
+std::optional<bool> has_attribute(const Value& owner, const Value& name, const Walk& walk) {
+  const Module* module = pointer_in<Module>(owner);
+  if (!module || !text_in(name)) return std::nullopt;
+  const std::string full = module->name + "." + *text_in(name);
+  const bool on_windows = walk.python().dialect->os_name == "nt";
+  if (full == "os.add_dll_directory") return on_windows && walk.python().version >= Version{3, 8};
+  if (text::matches_any_pattern("ctypes.windll ctypes.WinDLL sys.getwindowsversion", full)) return on_windows;
+  if (text::matches_any_pattern("sys.?etdlopenflags os.RTLD_* os.fork", full)) return !on_windows;
+  if (text::matches_any_pattern(
+          "sys.frozen sys._MEIPASS sys.pypy_* sys.gettotalrefcount sys.getandroidapilevel", full))
+    return false;
+  const Value* value = value_at(module->scope->names, *text_in(name));
+  return value && !is_unknown(*value) ? std::optional(true) : std::nullopt;
+}
+
+Value get_attribute(const Call& call) {
+  const std::optional<bool> exists = has_attribute(call[0], call[1], call.walk);
+  if (exists == false) return call[2];
+  Module* module = pointer_in<Module>(call[0]);
+  const Value name = call[1];
+  if (!module || !text_in(name)) return {};
+  if (module->is_standard && is_modelled(module->name))
+    return standard_value(module->name + "." + *text_in(name), call.walk);
+  return exists ? module->scope->names.at(*text_in(name)) : Value();
+}
+
+Value open_with_ctypes(const Call& call) {
+  const Value winmode = call.arguments.at(SIZE_MAX, "winmode");
+  LoadFlags flags{.global = truth_of(operate("&", call.arguments.at(1, "mode"), std::int64_t{0x100},
+                                             call.walk.heap())) == true};
+  if (truth_of(winmode) == false && !std::holds_alternative<None>(winmode))
+    flags.search = SearchMode::standard;
+  if (are_equal(winmode, std::int64_t{8}) == true) flags.search = SearchMode::altered;
+  return call.walk.open_library(call.arguments.at(0, "name"), flags, call.frame);
+}
+
+Value import_with_dunder(const Call& call) {
+  const Value name = call[0];
+  const Value level = call.arguments.at(4, "level");
+  if (truth_of(level) != false) return call.walk.import_by_name({}, {}, call.frame);
+  Value module = call.walk.import_by_name(name, {}, call.frame);
+  const bool gives_top = text_in(name) && truth_of(call.arguments.at(3, "fromlist")) == false;
+  return gives_top ? call.walk.imported(std::string(top_level_of(*text_in(name)))) : module;
+}
+
+Value copy_of_list(const Call& call) {
+  const List* list = items_of(call[0]);
+  if (call.arguments.plain.empty()) return call.walk.heap().list({});
+  return list ? call.walk.heap().list(list->items, list->is_complete) : Value();
+}
+
+Value length_of(const Call& call) {
+  const Value value = call[0];
+  if (const auto* text = std::get_if<std::string>(&value)) return std::ssize(*text);
+  const List* list = items_of(value);
+  return list && list->is_complete ? Value(std::ssize(list->items)) : Value();
+}
+
+template <bool Decisive>
+Value any_or_all(const Call& call) {
+  const List* list = items_of(call[0]);
+  if (!list || !list->is_complete) return {};
+  std::optional<bool> answer = !Decisive;
+  for (const Value& item : list->items) {
+    if (truth_of(item) == Decisive) return boolean(Decisive);
+    if (!truth_of(item)) answer.reset();
+  }
+  return boolean(answer);
+}
+
+Value open_namespace(const Call& call) {
+  call.frame.module->is_open = call.frame.importing->is_open = true;
+  if (Module* module = pointer_in<Module>(call[0])) module->is_open = true;
+  return {};
+}
+
+Value give_up(const Call& call) {
+  call.frame.raised = call.frame.last_caught.value_or(Raised());
+  call.frame.raised->type = "SystemExit";
+  return {};
+}
+
+template <void (*Effect)(const Call&)>
+Value for_effect(const Call& call) {
+  Effect(call);
+  return Object();
+}
+
+void add_dll_directory(const Call& call) {
+  call.walk.add_dll_folder(call[0], call.frame);
+}
+void set_dlopen_flags(const Call& call) {
+  call.walk.set_dlopen_flags(call[0]);
+}
+void add_hook(const Call& call) {
+  call.walk.add_import_hook(call.frame);
+}
+void add_alias(const Call& call) {
+  call.walk.add_alias(call[0], call[1], call.frame);
+}
+void add_unknown_aliases(const Call& call) {
+  call.walk.add_alias({}, {}, call.frame);
+}
+void set_default_variable(const Call& call) {
+  call.walk.set_variable(call[0], call.walk.variable(call[0], call[1]), call.frame);
+}
+void add_site_folder(const Call& call) {
+  if (const std::optional<std::string> folder = call.walk.locate(call[0]))
+    call.walk.add_site_folder(*folder, call.frame);
+}
+
+Value machine_name(const Call& call) {
+  const bool is_x86_64 = call.walk.architecture().cpu == Cpu::x86_64;
+  return is_x86_64 ? Value(std::string(call.walk.python().dialect->x86_64)) : Value();
+}
+
+// Patterns are not used here: a look-up comes with every call.
+using Implementation = Value (*)(const Call&);
+
+const std::unordered_map<std::string_view, Implementation>& standard_functions() {
+  static const auto table = [] {
+    std::unordered_map<std::string_view, Implementation> made;
+    const auto add = [&](std::string_view names, Implementation function) {
+      for (const std::string_view name : text::words(names)) made[name] = function;
+    };
+    add("ctypes.CDLL ctypes.PyDLL ctypes.WinDLL ctypes.OleDLL", open_with_ctypes);
+    add("ctypes.util.find_library",
+        [](const Call& call) { return call.walk.find_library(call[0], call.frame); });
+    add("os.add_dll_directory", for_effect<add_dll_directory>);
+    add("sys.setdlopenflags", for_effect<set_dlopen_flags>);
+    add("sys.getdlopenflags", [](const Call& /*call*/) -> Value { return std::int64_t{2}; });
+    add("__import__", import_with_dunder);
+    add("importlib.import_module", [](const Call& call) {
+      return call.walk.import_by_name(call.arguments.at(0, "name"), call.arguments.at(1, "package"),
+                                      call.frame);
+    });
+    add("importlib.util.find_spec", [](const Call& call) { return call.walk.can_import(call[0]); });
+    add("sys.meta_path.append sys.meta_path.insert sys.path_hooks.append sys.path_hooks.insert",
+        for_effect<add_hook>);
+    add("sys.modules.setdefault", for_effect<add_alias>);
+    add("sys.modules.update", for_effect<add_unknown_aliases>);
+    add("site.addsitedir", for_effect<add_site_folder>);
+    add("site.getsitepackages",
+        [](const Call& call) { return call.walk.heap().texts(call.walk.python().site_folders); });
+    add("os.getenv os.environ.get",
+        [](const Call& call) { return call.walk.variable(call[0], call.arguments.at(1, "default")); });
+    add("os.environ.setdefault", for_effect<set_default_variable>);
+    add("platform.system",
+        [](const Call& call) -> Value { return std::string(call.walk.python().dialect->platform_system); });
+    add("platform.machine", machine_name);
+    add("platform.python_implementation",
+        [](const Call& /*call*/) -> Value { return std::string("CPython"); });
+    add("platform.architecture", [](const Call& call) {
+      return call.walk.heap().list({std::to_string(call.walk.architecture().bits) + "bit", {}});
+    });
+    add("sys.exit", give_up);
+    add("hasattr", [](const Call& call) { return boolean(has_attribute(call[0], call[1], call.walk)); });
+    add("getattr", get_attribute);
+    add("globals locals vars exec setattr", open_namespace);
+    add("str os.fspath os.fsdecode os.fsencode", [](const Call& call) { return as_text(call[0]); });
+    add("bool", [](const Call& call) { return boolean(truth_of(call[0])); });
+    add("list tuple sorted set frozenset", copy_of_list);
+    add("len", length_of);
+    add("any", any_or_all<true>);
+    add("all", any_or_all<false>);
+    add("isinstance print repr", [](const Call& /*call*/) { return Value(); });  // these change no list
+    return made;
+  }();
+  return table;
+}
+
+std::optional<Value> value_in_sys(std::string_view name, Walk& walk) {
+  const Installation& python = walk.python();
+  if (name == "platform") return std::string(python.dialect->sys_platform);
+  if (name == "version_info")
+    return walk.heap().list({std::int64_t{python.version[0]}, std::int64_t{python.version[1]}, {}, {}, {}});
+  if (name == "prefix" || name == "exec_prefix") return python.prefix;
+  if (name == "base_prefix" || name == "base_exec_prefix") return python.base_prefix;
+  if (name == "executable") return python.executable;
+  if (name == "implementation.name") return std::string("cpython");
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_modelled(std::string_view module) {
+  constexpr auto modules = std::to_array<std::string_view>(
+      {"sys", "os", "os.path", "ctypes", "ctypes.util", "importlib", "importlib.util", "pathlib", "glob",
+       "platform", "site", "typing", "contextlib", "warnings"});
+  return contains(modules, module);
+}
+
+Value standard_value(std::string name, Walk& walk) {
+  if (name == "None") return None();
+  if (const auto* number = first_where(numbers, [&](const auto& row) { return row.first == name; }))
+    return number->second;
+  if (name.starts_with("sys."))
+    if (std::optional<Value> value = value_in_sys(std::string_view(name).substr(4), walk)) return *value;
+  if (name.starts_with("os.")) {
+    const std::string_view member = last_name_of(name);
+    if (name == "os.name") return std::string(walk.python().dialect->os_name);
+    if (member == "sep") return std::string("/");  // as the walk spells paths on any system
+    if (member == "pathsep") return std::string(1, walk.system().platform->conventions.list_separator);
+    if (member == "pardir") return std::string("..");
+    if (member == "curdir") return std::string(".");
+  }
+  if (name == "site.USER_SITE") return walk.python().user_site;
+  return Builtin{std::move(name)};
+}
+
+std::optional<Value> call_standard(const std::string& name, const Arguments& arguments, Walk& walk,
+                                   Frame& frame) {
+  const Implementation* function = value_at(standard_functions(), name);
+  return function ? (*function)({arguments, walk, frame}) : call_on_paths(name, arguments, walk);
+}
+
+}  // namespace depscan::python

@@ -1,0 +1,196 @@
+// Where Python code reaches the loader: extension modules, ctypes, and the folders that it adds.
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "image/contents.hpp"
+#include "knowledge/python.hpp"
+#include "runtimes/python/walk.hpp"
+
+namespace depscan::python {
+namespace {
+
+constexpr std::int64_t rtld_lazy = 1;
+constexpr std::int64_t rtld_global = 0x100;
+
+// The whole strings among the constants that name a module of this package.
+std::vector<std::string> module_names_in(const std::vector<ByteView>& constants, std::string_view package) {
+  constexpr std::size_t most = 256;
+  const std::string start = text::format("{}.", package);
+  std::vector<std::string> names;
+  for (const ByteView& part : constants) {
+    const std::string_view data = part.text();
+    for (std::size_t at = data.find(start); at != std::string_view::npos && names.size() < most;
+         at = data.find(start, at + 1))
+      if (at == 0 || data[at - 1] == 0) add_once(names, text::until_nul(data.substr(at, 200)));
+  }
+  return names;
+}
+
+}  // namespace
+
+void Walk::open(FailedOpen attempt, std::string_view exception, Frame& frame) {
+  if (frame.is_required()) attempt.call.on_failure = OnFailure::carry_on;
+  attempt.call.pass.importance = frame.is_required() ? Importance::required : Importance::expected;
+  // Code that tries several names for a library is not to be blamed for each.
+  attempt.call.is_probe = !frame.is_required();
+  const LoadResult result = events_.attempt(attempt.call, attempt.part);
+  if (result.module != no_module) {
+    std::vector<std::string>& route = events_.notes().routes[result.module];
+    if (route.empty() || (frame.is_required() && !result.succeeded)) route = attempt.route;
+    if (frame.is_required()) events_.apply(RelyOn{result.module});
+    if (frame.is_relied_on() && result.succeeded)
+      frame.importing->essential_libraries.push_back(result.module);
+    if (attempt.call.name.starts_with("_ctypes.") && events_.is_loaded(result.module))
+      ctypes_ = result.module;
+  }
+  attempt.call.is_probe = false;
+  if (!result.succeeded && !frame.is_required())
+    frame.raised = Raised{std::string(exception), std::move(attempt)};
+}
+
+void Walk::load_extension(const std::string& file, const std::string& name, Frame& frame) {
+  Open call = by_path(file, Importance::expected, events_.graph().program);
+  call.search = search_;
+  call.global = opens_globally_;
+  call.pass.binds_now = !opens_lazily_;
+  open({call, route_to(name)}, "ImportError", frame);
+}
+
+// What compiled code imports cannot be read off it. Its strings give the sure cases and some likely ones.
+void Walk::follow_c_imports(const Module& extension, Frame& frame) {
+  const Entry file = system().files().find(extension.location.file);
+  const Image* image = system().read(file).image.get();
+  if (!image || extension.is_standard || !imports_any(*image, "PyImport_Import*")) return;
+  add_once(gaps_.extensions, extension.name);
+  const Bytes bytes = bytes_of(*image, system().files(), file);
+  const std::vector<ByteView> constants = constant_data(*image, bytes.view);
+
+  for (const knowledge::PythonCImport& row : knowledge::python_c_imports) {
+    const auto has_marker = [&](const ByteView& part) { return text::has(part.text(), row.marker); };
+    const std::string module(row.module);
+    if (top_level_of(extension.name) != row.module && std::ranges::any_of(constants, has_marker) &&
+        truth_of(can_import(module)) == true)
+      import_module(module, frame);
+  }
+  for (const std::string& name : module_names_in(constants, top_level_of(extension.name))) {
+    const Module* package = pointer_in<Module>(imported(name.substr(0, name.rfind('.'))));
+    if (package && !modules_.contains(name) && find(name, package).kind == Location::Kind::extension)
+      perhaps(frame, [&] {
+        import_module(name, frame);
+        return Flow::next;
+      });
+  }
+}
+
+void Walk::load_known_files(const Module& module, Frame& frame) {
+  const auto* row = first_where(
+      knowledge::python_loads, [&](const knowledge::PythonLoad& each) { return each.module == module.name; });
+  if (!row || module.location.kind != Location::Kind::source) return;
+  const std::string folder = paths::parent(module.location.file);
+  for (const std::string_view pattern : text::words(row->*python().dialect->known_files)) {
+    for (const std::string& file : text::has(pattern, "*") ? system().files().expand(folder, pattern)
+                                                           : std::vector{paths::join(folder, pattern)}) {
+      if (frame.raised) return;
+      if (!paths::file_name(file).starts_with(module.name + ".")) {
+        open_library(file, {}, frame);
+      } else if (find_module(system(), python(), {paths::parent(file)}, module.name).file == file) {
+        load_extension(file, module.name, frame);
+      }
+    }
+  }
+}
+
+// A package without source most likely imports the extensions that lie in it.
+void Walk::try_extensions_beside(const Module& module, Frame& frame) {
+  for (const std::string& folder : module.location.folders) {
+    for (const FolderItem& item : system().files().list(folder)) {
+      const std::string name = text::format("{}.{}", module.name, top_level_of(item.name));
+      if (!item.name.ends_with(".pyc") && find(name, &module).kind == Location::Kind::extension)
+        perhaps(frame, [&] {
+          import_module(name, frame);
+          return Flow::next;
+        });
+    }
+  }
+}
+
+// A library that is not found may then be the package's own business.
+void Walk::note_computed(const Frame& frame) {
+  if (frame.module->is_standard) return;
+  add_once(gaps_.computed_loads, frame.module->name);
+  const Module* top = pointer_in<Module>(imported(std::string(top_level_of(frame.module->name))));
+  if (top && !top->location.folders.empty())
+    add_once(events_.notes().self_preparing_packages, top->location.folders.front());
+}
+
+Value Walk::open_library(const Value& name, const LoadFlags& flags, Frame& frame) {
+  const std::string* text = text_in(name);
+  if (std::holds_alternative<None>(name)) return Object();  // the program itself
+  const bool is_path = text && text->find_first_of("/\\") != std::string::npos;
+  const std::optional<std::string> path = is_path ? locate(name) : std::nullopt;
+  if (!text || text->empty() || (is_path && !path)) {
+    note_computed(frame);
+    ++frame.doubts;
+    return {};
+  }
+  Open call = path ? by_path(*path, Importance::expected) : Open{.name = *text};
+  if (path) call.name = system().platform->file_name_for(call.name);
+  call.opener = ctypes_ == no_module || path ? events_.graph().program : ctypes_;
+  call.search = flags.search.value_or(search_ == SearchMode::default_dirs ? search_ : SearchMode::standard);
+  call.global = flags.global;
+  call.pass.binds_now = true;
+  std::vector<std::string> route = route_to(top_level_of(frame.module->name));
+  std::erase(route, "__main__");
+  route.push_back(call.name);
+  open({call, std::move(route), {.role = text::format("opened by the code of {}", frame.module->name)}},
+       "OSError", frame);
+  return Object();
+}
+
+// ctypes.util.find_library asks ldconfig and the linker on Linux, and looks along PATH on Windows.
+Value Walk::find_library(const Value& name, Frame& frame) {
+  const std::string* stem = text_in(name);
+  if (!stem || stem->find_first_of("/\\*?") != std::string::npos) return {};
+  std::vector<std::string> folders{paths::join(python().base_prefix, "lib"),
+                                   paths::join(python().base_prefix, "Library/bin")};
+  for (const Place& place : events_.process().places(events_.graph().program, Phase::runtime))
+    folders.push_back(place.folder);
+  append(folders, system().expand("/usr/local/lib"));
+  for (const std::string& folder : folders) {
+    for (const std::string_view pattern : text::words(python().dialect->library_names))
+      for (const std::string& file : system().files().expand(folder, text::replace_all(pattern, "{}", *stem)))
+        if (const Image* image = system().image_at(file);
+            image && image->architecture == events_.graph().architecture)
+          return own_name(*image).empty() || paths::is_within(file, python().base_prefix)
+                     ? file
+                     : std::string(own_name(*image));
+  }
+  if (events_.graph().system_is_presumed) return {};
+  const std::string wanted =
+      text::replace_all(text::words(python().dialect->library_names).front(), "{}", *stem);
+  std::vector<std::string> route = route_to(top_level_of(frame.module->name));
+  route.push_back(wanted);
+  frame.last_caught =
+      Raised{"OSError", FailedOpen{{.opener = events_.graph().program, .name = wanted},
+                                   std::move(route),
+                                   {.role = text::format("sought by the code of {}", frame.module->name)}}};
+  return None();
+}
+
+void Walk::add_dll_folder(const Value& folder, const Frame& frame) {
+  if (const std::optional<std::string> located = locate(folder)) {
+    if (heap_.spend(1000)) events_.apply(AddFolder{*located, AddFolder::List::dll_folders});
+  } else {
+    note_computed(frame);
+  }
+}
+
+void Walk::set_dlopen_flags(const Value& flags) {
+  const auto* bits = std::get_if<std::int64_t>(&flags);
+  // Flags that cannot be worked out are there to share symbols.
+  opens_globally_ = !bits || (*bits & rtld_global) != 0;
+  opens_lazily_ = bits && (*bits & rtld_lazy) != 0;
+}
+
+}  // namespace depscan::python

@@ -1,0 +1,36 @@
+// The ways in that name no library: an import, a command, an error message, a traced run.
+#pragma once
+
+#include "scan/file_scan.hpp"
+
+namespace depscan {
+
+// programs.cpp
+
+// The file that a shell would start for this word; empty when there is none. A version manager's shim stands
+// for the program that it would pick.
+std::string find_command(const System& system, const std::string& word);
+// The python3 or python on PATH; empty when there is none.
+std::string default_python(const System& system);
+
+// imports.cpp
+
+// What a Python is to do, and how that came about.
+struct PythonStart {
+  std::string script;
+  std::vector<std::string> imports;
+  std::vector<Variable> variables;
+  bool is_conjecture = false;  // see Scenario
+};
+
+// The interpreter that a TARGET stands for. These two throw ReadError.
+std::string interpreter_for(const Context& context, const std::string& path);
+Outcomes scan_python(const Context& context, const std::string& interpreter, const PythonStart& start);
+
+// commands.cpp: for a file that find_command gave. Throws ReadError.
+Outcomes scan_command(const Context& context, const std::string& path);
+
+// suggestions.cpp: completes the complaint of a TARGET that cannot be scanned as it is; may be empty.
+std::string suggest_way_in(const Context& context, const std::string& typed);
+
+}  // namespace depscan
