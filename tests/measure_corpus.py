@@ -1,7 +1,6 @@
 """Measures depscan on real applications, untouched and broken. Run it through scripts/corpus."""
 
 import argparse
-import contextlib
 import fnmatch
 import itertools
 import json
@@ -11,6 +10,7 @@ import sys
 
 from corpus import runs
 from corpus.applications import APPLICATIONS
+from corpus.installs import put_back, taken_away
 from support import wine
 from support.tools import BUILD
 
@@ -47,24 +47,6 @@ def count_false_errors(install):
         print(f"  {'real' if is_real else 'FALSE'}: {finding['message']}")
     print(f"{install.name}: {len(errors)} errors, {false} of them false", flush=True)
     return len(errors), false
-
-
-@contextlib.contextmanager
-def taken_away(file):
-    """It is put back by the next run, if this one is killed."""
-    keep = BUILD.parent / ".deps/corpus/taken-away"
-    keep.with_suffix(".path").write_text(str(file))
-    file.rename(keep)
-    try:
-        yield
-    finally:
-        put_back()
-
-
-def put_back():
-    keep = BUILD.parent / ".deps/corpus/taken-away"
-    if keep.is_symlink() or keep.exists():
-        keep.rename(keep.with_suffix(".path").read_text())
 
 
 class Subject:

@@ -64,6 +64,13 @@ std::string relative(std::string_view from, std::string_view to) {
   return is_within(to, common) ? join(way, below(to, common)) : std::string(to);
 }
 
+std::string without_single_dots(std::string_view path) {
+  std::string plain(path);
+  for (std::size_t at = plain.find("/./"); at != std::string::npos; at = plain.find("/./", at))
+    plain.erase(at, 2);
+  return plain;
+}
+
 std::string shorten(std::string_view path) {
   const std::string_view root = root_of(path);
   std::vector<std::string> kept;

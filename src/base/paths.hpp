@@ -25,6 +25,8 @@ std::string_view below(std::string_view path, std::string_view folder);
 // The way from one absolute folder to another, with "..".
 std::string relative(std::string_view from, std::string_view to);
 
+// Removes each "." part, which is safe everywhere.
+std::string without_single_dots(std::string_view path);
 // Removes "." and ".." by spelling alone, as Windows does.
 std::string shorten(std::string_view path);
 

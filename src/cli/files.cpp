@@ -41,6 +41,25 @@ std::string read_text_file(std::string_view option, const std::string& path) {
   }
 }
 
+Bytes read_input(std::string_view option, const std::string& path) {
+  constexpr std::size_t most_kept = 64 << 20;
+  const DiskFiles disk;
+  try {
+    const Entry entry = path == "-" ? Entry() : disk.find(os::absolute_path(path));
+    if (path != "-" && entry.kind != EntryKind::special) return disk.read(entry);
+    // Of an endless stream, the start and the latest part.
+    const auto content = std::make_shared<std::string>();
+    os::read_stream(entry.path, [&](std::string_view piece) {
+      if (content->append(piece).size() > most_kept) content->erase(most_kept / 4, most_kept / 2);
+    });
+    return {ByteView(*content), content};
+  } catch (const ReadError& error) {
+    throw RequestError(text::format("{} {} {}", option, path, error.what()));
+  } catch (const std::system_error& error) {
+    throw RequestError(text::format("{} {} cannot be read: {}", option, path, error.code().message()));
+  }
+}
+
 void check_output(const Invocation& invocation) {
   const std::optional<std::string> path = file_to_replace(invocation);
   if (!path) return;

@@ -9,6 +9,9 @@ namespace depscan::cli {
 // The content as UTF-8, however an editor or shell saved it.
 std::string read_text_file(std::string_view option, const std::string& path);
 
+// The bytes of a file, a pipe, or standard input for "-".
+Bytes read_input(std::string_view option, const std::string& path);
+
 // Refuses an -o that would replace a file that an option names, a binary, or a read-only file.
 void check_output(const Invocation& invocation);
 // Refuses an -o that would replace any file that the scan has read.

@@ -41,11 +41,12 @@ void take_words(std::vector<std::string> words, Invocation& invocation) {
   if (!words.empty() && commands.contains(words.front())) invocation.command = commands.at(take_first(words));
   const Command command = invocation.command;
   const Request& request = invocation.request;
-  const bool needs_target = request.command.empty() && request.imports.empty();
+  const bool needs_target = request.command.empty() && request.imports.empty() &&
+                            invocation.error_file.empty() && !invocation.traces;
   if (command == Command::why && words.size() < (needs_target ? 2 : 1))
     throw RequestError("usage: depscan why NAME TARGET");
   if (command == Command::inspect && words.size() != 1) throw RequestError("usage: depscan inspect FILE");
-  if (command == Command::explain && words.size() > 1) throw RequestError("usage: depscan explain [CODE]");
+  if (command == Command::explain) words = {text::join(words, " ")};
   if (command == Command::scan && words.empty() && needs_target)
     throw RequestError("name a file or folder to scan; --help lists the options");
   if (command != Command::scan && invocation.format != OutputFormat::tree &&
@@ -54,6 +55,17 @@ void take_words(std::vector<std::string> words, Invocation& invocation) {
   if ((command == Command::why || command == Command::explain) && !words.empty())
     invocation.subject = take_first(words);
   for (const std::string& word : words) append(invocation.request.targets, expand_wildcards(word));
+}
+
+// What is run is run here, and as it is.
+void check_trace(const Invocation& invocation) {
+  const Request& request = invocation.request;
+  const bool scans = invocation.command == Command::scan || invocation.command == Command::why;
+  if (invocation.traced_command.empty() || !request.targets.empty() || !scans)
+    throw RequestError("usage: depscan [OPTIONS] --trace -- COMMAND...");
+  if (!request.root.empty() || !request.command.empty() || !request.imports.empty() ||
+      !invocation.error_file.empty() || !request.host.empty())
+    throw RequestError("--trace does not go with --root, --host, --command, --import or --from-error");
 }
 
 struct CommandLine {
@@ -122,14 +134,23 @@ Invocation parse_arguments(const std::vector<std::string>& arguments) {
     apply_config_file(invocation.config_file, configured);
     invocation = with_options(std::move(configured));
   }
-  if (const std::string* unknown =
-          first_where(line.words, [](const std::string& word) { return word.starts_with('-'); }))
+  if (const std::string* unknown = first_where(line.words, [&](const std::string& word) {
+        return word.starts_with('-') && line.words.front() != "explain";
+      }))
     throw RequestError("unknown option " + *unknown + "; --help lists the options");
-  // Whatever follows "--" is a target, even if it looks like an option or a command.
-  for (auto target = end_of_options; target != arguments.end(); ++target)
-    if (target != end_of_options)
-      line.words.push_back(target->empty() ? *target : os::absolute_path(*target));
-  if (invocation.command != Command::version) take_words(std::move(line.words), invocation);
+  // Whatever follows "--" is a target or the command to trace, even if it looks like an option.
+  const bool is_message = !line.words.empty() && line.words.front() == "explain";
+  for (const std::string& word :
+       std::span(end_of_options, arguments.end()).subspan(end_of_options == arguments.end() ? 0 : 1)) {
+    if (invocation.traces) {
+      invocation.traced_command.push_back(word);
+    } else {
+      line.words.push_back(word.empty() || is_message ? word : os::absolute_path(word));
+    }
+  }
+  if (invocation.command == Command::version) return invocation;
+  take_words(std::move(line.words), invocation);
+  if (invocation.traces) check_trace(invocation);
   return invocation;
 }
 

@@ -11,13 +11,16 @@ enum class ColorMode { automatic, always, never };
 
 struct Invocation {
   Command command = Command::scan;
-  std::string subject;  // the NAME of `why`, or the CODE of `explain`
+  std::string subject;  // the NAME of `why`, or the WORDS of `explain`
   Request request;
   OutputFormat format = OutputFormat::tree;
   ColorMode color = ColorMode::automatic;
   std::string output_file;  // empty for standard output
   std::string baseline_file;
   std::string config_file;
+  std::string error_file;  // or "-"
+  bool traces = false;
+  std::vector<std::string> traced_command;
   std::vector<std::pair<std::string_view, std::string>> input_files;  // each with its option's name
   bool all = false;
   bool quiet = false;

@@ -5,6 +5,7 @@
 #include "cli/files.hpp"
 #include "cli/options.hpp"
 #include "cli/progress_line.hpp"
+#include "cli/run/run.hpp"
 #include "report/gaps.hpp"
 #include "report/json/baseline.hpp"
 #include "report/words.hpp"
@@ -78,9 +79,20 @@ void complain_of(const Invocation& invocation, const Result& result) {
   if (!invocation.quiet && os::is_terminal(os::Stream::error))
     request.progress = [&](std::size_t done, std::size_t total) { progress.update(done, total); };
 
+  const Bytes log =
+      invocation.error_file.empty() ? Bytes() : read_input("--from-error", invocation.error_file);
+  if (!invocation.error_file.empty())
+    request.error_log = {invocation.error_file == "-" ? "" : invocation.error_file, log.view.text()};
+  std::optional<Observation> observation;
+  if (invocation.traces) {
+    // The scan must see the files as the command left them.
+    const DiskFiles before;
+    observation = trace(Context(request, this_machine(before)), invocation.traced_command);
+  }
+
   const DiskFiles disk;
   const Context context(request, this_machine(disk));
-  const Result result = scan_with(context);
+  const Result result = scan_with(context, observation ? &*observation : nullptr);
   progress.clear();
   check_output(invocation, disk);
   deliver(invocation, render(invocation, result));
@@ -98,7 +110,9 @@ std::string answer(Invocation& invocation) {
     case Command::explain:
       if (std::string text = report::explanation(invocation.subject); !text.empty()) return text;
       throw RequestError(
-          text::format("'{}' is no code or cause; `depscan explain` lists them", invocation.subject));
+          text::format("'{}' is no code, cause, error number or message that depscan knows; `depscan "
+                       "explain` lists the first three",
+                       invocation.subject));
     case Command::inspect: {
       const Inspection inspection = inspect(invocation.request.targets.front(), invocation.request.reader);
       return invocation.format == OutputFormat::json

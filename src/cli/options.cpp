@@ -81,6 +81,10 @@ constexpr auto options = std::to_array<Option>({
      .help = "what Python's import loads; TARGET is its environment", .store = add<&Request::imports>},
     {.name = "command", .heading = way_in, .kind = Kind::text, .value_name = "NAME",
      .help = "the program that NAME starts", .store = set<&Request::command>},
+    {.name = "from-error", .heading = way_in, .kind = Kind::input_file, .value_name = "FILE", .command_line_only = true,
+     .help = "explains an error message or log; - is standard input", .store = set<&Invocation::error_file>},
+    {.name = "trace", .heading = way_in, .command_line_only = true,
+     .help = "runs the command after --, and explains what it loads", .store = set_to<&Invocation::traces, true>},
 
     {.name = "format", .heading = output, .kind = Kind::choice, .value_name = formats,
      .help = "tree by default; list is one path a line", .store = choose<&Invocation::format, formats>},
@@ -143,7 +147,8 @@ constexpr std::string_view usage = R"(Tells you why a native library will not lo
   depscan [OPTIONS] TARGET...         a binary, folder, wheel or zip, PyInstaller program, or .onnx model
   depscan why NAME [OPTIONS] TARGET   who needs NAME, and every place tried for it
   depscan inspect FILE                what one file is, needs and offers
-  depscan explain [CODE]              what a finding means
+  depscan explain [WORDS]             what a code, a cause, an error number or a message means
+  depscan [OPTIONS] --trace -- COMMAND...
 )";
 
 std::string_view title_of(Heading heading) {

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdlib>
+#include <optional>
 
 #include "base/text.hpp"
 #include "os/console.hpp"
@@ -35,6 +36,16 @@ bool output_takes_unicode() {
     if (!locale.empty()) return text::has(locale, "utf-8") || text::has(locale, "utf8");
   }
   return false;
+}
+
+void read_stream(const std::string& path, const std::function<void(std::string_view)>& take) {
+  std::optional<Descriptor> opened;
+  const int number = path.empty() ? STDIN_FILENO : opened.emplace(path, O_RDONLY).number();
+  std::string buffer(1 << 16, '\0');
+  for (ssize_t size = 0; (size = ::read(number, buffer.data(), buffer.size())) != 0;) {
+    if (size < 0 && errno != EINTR) throw_errno();
+    if (size > 0) take({buffer.data(), static_cast<std::size_t>(size)});
+  }
 }
 
 void write(Stream stream, std::string_view utf8) {

@@ -37,6 +37,20 @@ bool output_takes_unicode() {
   return is_console(Stream::output) || GetConsoleOutputCP() == CP_UTF8;
 }
 
+void read_stream(const std::string& path, const std::function<void(std::string_view)>& take) {
+  const Handle opened(path.empty() ? nullptr
+                                   : CreateFileW(widen(path).c_str(), GENERIC_READ, FILE_SHARE_READ, nullptr,
+                                                 OPEN_EXISTING, 0, nullptr));
+  HANDLE stream = path.empty() ? GetStdHandle(STD_INPUT_HANDLE) : opened.get();
+  std::string buffer(1 << 16, '\0');
+  DWORD size = 0;
+  while (ReadFile(stream, buffer.data(), static_cast<DWORD>(buffer.size()), &size, nullptr) != 0) {
+    if (size == 0) return;
+    take({buffer.data(), size});
+  }
+  if (GetLastError() != ERROR_BROKEN_PIPE) throw_last_error();
+}
+
 void write(Stream stream, std::string_view utf8) {
   if (is_console(stream)) {
     const std::wstring wide = widen(utf8);

@@ -1,5 +1,6 @@
 // The program that a shell script or batch file appears to start.
 #include <map>
+#include <set>
 
 #include "base/containers.hpp"
 #include "base/text.hpp"
@@ -152,6 +153,9 @@ class LauncherReader {
 
   // One that passes the script's own arguments on is the likeliest, and then one that replaces the shell.
   void take(Words command) {
+    if (command.front().ends_with("()") || (command.size() > 1 && command[1] == "()"))
+      functions_.insert(command.front().substr(0, command.front().find('(')));
+    if (command.front() == "function" && command.size() > 1) functions_.insert(command[1]);
     int rank = contains(command, "$@") ? 2 : 0;
     auto first = command.begin();
     for (; first != command.end(); ++first) {
@@ -171,7 +175,7 @@ class LauncherReader {
     }
     if (first == command.end() || rank < best_rank_ ||
         text::matches_any_pattern(own_commands, text::lower(*first)) ||
-        first->find_first_of("<>") != std::string::npos || *first == "$@")
+        first->find_first_of("<>") != std::string::npos || *first == "$@" || functions_.contains(*first))
       return;
     best_rank_ = rank;
     best_ = {};
@@ -185,6 +189,7 @@ class LauncherReader {
   Shell shell_;
   const LauncherSetting& setting_;
   std::map<std::string, std::string> variables_;
+  std::set<std::string> functions_;
   Launcher best_;
   int best_rank_ = 0;
 };

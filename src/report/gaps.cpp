@@ -58,6 +58,9 @@ std::vector<Gap> gaps_of(const Result& result, bool all) {
     return text::format("{} {}{}", files.front(), reason,
                         files.size() == 1 ? "" : text::format(" (and {} more like it)", files.size() - 1));
   };
+  if (result.trace)
+    for (const std::string& sentence : result.trace->disagreements)
+      gaps.push_back({"disagreement", sentence});
   unchecked.write("unchecked", all, of_targets, gaps);
   skipped.write("skipped", all, of_files, gaps);
   return gaps;

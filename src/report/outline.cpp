@@ -14,7 +14,6 @@ namespace depscan::report {
 namespace {
 
 constexpr ModuleId unplaced = UINT32_MAX;
-constexpr std::size_t most_sound_rows = 16;
 
 struct Node {
   ModuleId parent = unplaced;  // itself for a root
@@ -33,7 +32,10 @@ bool comes_later(NeedKind kind) {
 class Outline {
  public:
   Outline(const TargetReport& target, bool all)
-      : modules_(target.modules), all_(all), nodes_(modules_.size()) {
+      : modules_(target.modules),
+        all_(all),
+        nodes_(modules_.size()),
+        most_sound_rows_(target.subject.empty() ? 16 : 0) {
     for (ModuleId id = 0; id < modules_.size(); ++id)
       if (nodes_[id].parent == unplaced) place_from(id);
     mark_faults(target.findings);
@@ -108,7 +110,7 @@ class Outline {
       Node& node = nodes_[id];
       node.shown = all_ || id == 0 || node.leads_to_fault;
       if (!node.shown && node.other_below > 0 && nodes_[node.parent].shown)
-        node.shown = sound_rows++ < most_sound_rows;
+        node.shown = sound_rows++ < most_sound_rows_;
     }
   }
 
@@ -144,6 +146,7 @@ class Outline {
   const std::vector<Module>& modules_;
   bool all_;
   std::vector<Node> nodes_;
+  std::size_t most_sound_rows_;  // any few of the files of an import would say little
   std::vector<ModuleId> order_;  // parents before their children
 };
 

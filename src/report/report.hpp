@@ -33,7 +33,8 @@ std::string why_json(const Result& result, const std::string& name);
 std::string inspection_text(const Inspection& inspection, const Options& options);
 std::string inspection_json(const Inspection& inspection);
 
-// The explanation of one code or cause, or of all when the word is empty. Empty for an unknown word.
-std::string explanation(std::string_view word);
+// What a code, a cause, an error number or a message means and what to do; a list when there are no words.
+// Empty for words that are none of these.
+std::string explanation(std::string_view words);
 
 }  // namespace depscan::report

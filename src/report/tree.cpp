@@ -126,7 +126,8 @@ std::string tree(const Result& result, const Options& options) {
   if (result.targets.empty()) return out + gaps;
   const bool with_trees = !options.quiet && (options.all || result.targets.size() <= most_trees);
   if (with_trees) {
-    for (const TargetReport& target : result.targets) write_tree(target, options, out);
+    for (const TargetReport& target : result.targets)
+      if (target.format != Format::text) write_tree(target, options, out);
   } else if (!options.quiet) {
     write_shared_assumptions(result, options, out);
   }
@@ -141,7 +142,7 @@ std::string tree(const Result& result, const Options& options) {
   }
   if (options.quiet) return out.substr(0, out.empty() ? 0 : out.size() - 1) + gaps;
   out += gaps;
-  if (clean && result.targets.front().format != Format::onnx)
+  if (clean && !result.trace && result.targets.front().format != Format::onnx)
     out += paint(text::format("not visible to a scan: {}", blind_spots), Ink::dim, options) + "\n";
   const Ink good = clean && result.errors.empty() ? Ink::green : Ink::yellow;
   return out + paint(verdict(result), has_errors ? Ink::red : good, options) + "\n";

@@ -162,6 +162,11 @@ std::string whereabouts(const TargetReport& target, const Module& module) {
       folder_part_of(module.path) == folder_part_of(target.path))
     return "beside " + target.modules.front().name;
   if (module.member == module.name) return "bundled";
+  // An import opens hundreds, and all below one folder.
+  if (const std::size_t site = module.path.rfind("-packages");
+      !target.subject.empty() && module.found_by == Source::exact_path && site != std::string::npos)
+    return "in " + std::string(folder_part_of(
+                       std::string_view(module.path).substr(module.path.find_first_of("/\\", site) + 1)));
   return text::format("{} ({})", module.member.empty() ? module.path : module.member,
                       describe(module.found_by));
 }
@@ -172,6 +177,16 @@ std::string sentence_of(const Fix& fix) {
 
 std::string verdict(const Result& result) {
   const std::string findings = tally(result);
+  const auto is_unexplained = [](const Finding& finding) {
+    return finding.code == Code::unexplained && finding.severity == Severity::error;
+  };
+  const bool has_errors = std::ranges::any_of(result.targets, has_error);
+  if (result.trace)
+    return text::format(
+        "the command {}{}{}", result.trace->ending,
+        has_errors || !result.trace->failed ? "" : ", and no failed load was seen to cause that", findings);
+  if (!result.targets.empty() && std::ranges::any_of(result.targets.front().findings, is_unexplained))
+    return "the cause of the error was not found" + findings;
   if (result.targets.size() == 1)
     return text::format("{} {}{}", short_name(result.targets.front()), outcome_for(result.targets.front()),
                         findings);

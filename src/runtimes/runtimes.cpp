@@ -8,7 +8,7 @@ namespace depscan {
 namespace {
 
 // The first that recognises the target counts.
-constexpr std::array programs{runtimes::python_run, runtimes::pyinstaller};
+constexpr std::array programs{runtimes::traced, runtimes::python_run, runtimes::pyinstaller};
 constexpr std::array plug_in_hosts{runtimes::node, runtimes::python, runtimes::java, runtimes::found_host};
 
 Host plain_host(const Scenario& scenario) {

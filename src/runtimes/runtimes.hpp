@@ -116,6 +116,7 @@ struct Host {
   // What it goes on to load once the target is in place. Its strings are then no guide to that.
   void (*run)(Events& events) = nullptr;
   bool brings_own_environment = false;
+  bool is_observed = false;             // so `run` yields all that it loads
   bool is_recognised = false;           // a runtime knows the target for one of its own plug-ins
   std::vector<std::string> companions;  // it loads these by path before the target, for all to use
   std::optional<Objection> objection;
@@ -175,6 +176,8 @@ std::string dotnet_launcher(const System& system, const std::string& assembly, L
 std::string tag_of_python(const System& system, const std::string& program, const Version& version);
 std::optional<Objection> python_objection(const Scenario& scenario, const std::string& program,
                                           const Version& release);
+// How the Python that is the host searches.
+void take_python_manners(const Scenario& scenario, Host& host);
 // Adds the folders that the target's Python package makes known before it imports the target.
 void add_package_folders(const Scenario& scenario, Host& host);
 

@@ -68,7 +68,8 @@ struct Scenario {
   std::string assembly;
   std::optional<PythonRun> python;
   const ObservedProcess* observed = nullptr;  // what the target did under --trace
-  bool is_conjecture = false;                 // a launcher only appears to start the target
+  // Nothing is worse than a warning: a launcher only appears to start the target, or a traced run went well.
+  bool is_conjecture = false;
 
   const Platform& platform() const { return *system.platform; }
   const FileSystem& files() const { return system.files(); }

@@ -150,7 +150,8 @@ Outcomes scan_binary(const Context& context, const FileViews& views, Scenario sc
                                              scenario.assembly.empty() ? path : scenario.assembly, within)),
                              .unchecked = unchecked_in(scenario, simulation)},
                   .path = path,
-                  .c_library = graph.c_library};
+                  .c_library = graph.c_library,
+                  .disagreements = simulation.notes.disagreements};
   for (const LoadedModule& module : graph.modules) {
     if (!module.path.empty() && module.pass.importance != Importance::guess)
       scanned.covered.push_back(placement_of(files, module.entry));
@@ -167,6 +168,11 @@ Outcomes scan_binary(const Context& context, const FileViews& views, Scenario sc
   if (in_package && graph.program == graph.target && !is_statically_linked(*scenario.image))
     scanned.as_host = as_possible_host(scenario.platform(), simulation.process);
   if (in_package && graph.program != graph.target && residence_of(path)) scanned.loaded = loaded_files(graph);
+  if (!in_package && context.request().error_log) {
+    static const Package none;
+    scanned.scenario = scenario;
+    scanned.scenario->package = &none;
+  }
   std::vector<TargetError> errors = graph.unread;
   for (TargetError& error : errors) error.path = files.native_path(error.path);
   take_modules(std::move(simulation.process).take_graph(), scanned.report);

@@ -29,8 +29,10 @@ struct Scanned {
   std::vector<Placement> covered;  // the files that the report speaks for
   std::vector<Placement> parts;    // those that a runtime opens as parts of itself
   std::string c_library;
-  std::optional<PossibleHost> as_host;  // for a program in a package
-  std::vector<LoadedFile> loaded;       // by module, for a library of a Python environment or node_modules
+  std::optional<PossibleHost> as_host;     // for a program in a package
+  std::vector<LoadedFile> loaded;          // by module, for a library of a Python environment or node_modules
+  std::vector<std::string> disagreements;  // with a traced run
+  std::optional<Scenario> scenario;  // for scanning it again; only of a lone file, and only with an error log
 };
 
 // Everything that was met is in one of the three lists.

@@ -30,6 +30,8 @@ Outcomes scan_typed(const Context& context, const std::string& typed) {
   if (typed.empty()) return {.errors = {{"\"\"", "is an empty path"}}};
   const std::string path = os::absolute_path(typed);
   if (!context.request().imports.empty()) return scan_imports(context, path);
+  // It only says where the log's imports are to be followed.
+  if (context.request().error_log && is_python_target(context, path)) return {};
   Outcomes outcomes = scan_target(context, path);
   if (outcomes.scanned.empty()) outcomes.errors.back().reason += suggest_way_in(context, typed);
   return outcomes;
@@ -52,6 +54,17 @@ Outcomes scan_unnamed(const Context& context) {
     return {.errors = {{"python3",
                         "is not on PATH, nor is python; name an interpreter or its environment as TARGET"}}};
   return scan_imports(context, python);
+}
+
+Outcomes scan_error_log(const Context& context, const ErrorLog& log, Outcomes known) {
+  const std::string path = log.path.empty() ? "standard input" : os::absolute_path(log.path);
+  const std::vector<messages::LogContents> readings = messages::read_log(log.bytes);
+  if (!readings.empty() || !known.scanned.empty())
+    return explain_log(context, readings, {path}, std::move(known));
+  known.errors.push_back({log.path.empty() ? path : os::native_path(path),
+                          "holds no message of a failed load that depscan knows; name the program as TARGET, "
+                          "or run it with --trace"});
+  return known;
 }
 
 // The machine that was given, unless every binary is for another platform.
@@ -81,7 +94,7 @@ void drop_repeats(std::vector<Entry>& entries) {
 
 }  // namespace
 
-Result scan_with(const Context& context) {
+Result scan_with(const Context& context, const Observation* observation) {
   const Request& request = context.request();
   std::vector<Outcomes> slots(request.targets.size());
   const auto scan_at = [&](std::size_t index) {
@@ -102,13 +115,17 @@ Result scan_with(const Context& context) {
 
   Outcomes all = scan_unnamed(context);
   for (Outcomes& slot : slots) all.add(std::move(slot));
+  std::optional<TraceReport> trace;
+  if (observation) all.add(scan_traced_run(context, *observation, trace.emplace()));
+  if (request.error_log) all = scan_error_log(context, *request.error_log, std::move(all));
   for (std::string& path : os::take_shrunken_files())
     all.errors.push_back({std::move(path), "shrank while it was being read, so the report may be wrong"});
   drop_repeats(all.errors);
   drop_repeats(all.skipped);
   Result result{.errors = std::move(all.errors),
                 .skipped = std::move(all.skipped),
-                .machine = describe_machine(context, all.scanned)};
+                .machine = describe_machine(context, all.scanned),
+                .trace = std::move(trace)};
   for (Scanned& scanned : all.scanned) result.targets.push_back(std::move(scanned.report));
   context.policy().judge(result);
   return result;

@@ -42,6 +42,15 @@ Process load_target(const Scenario& scenario, const Host& host, const StartedHos
   return process;
 }
 
+// From the most certain to the least, so that each library is first met where it matters most.
+void predict_loads(const Host& host, Events& events) {
+  runtimes::dotnet(events);
+  runtimes::required_names(host, events);
+  events.follow_openers();
+  if (!host.run) runtimes::guesses(host, events);
+  events.follow_openers();
+}
+
 }  // namespace
 
 const Process& StartedHosts::get(const Launch& launch) const {
@@ -65,14 +74,9 @@ Simulation simulate(const Scenario& scenario, const StartedHosts& hosts) {
   const LoadGraph& graph = process.graph();
   RuntimeNotes notes;
   if (graph[graph.target].status == Status::found && !is_statically_linked(*scenario.image)) {
-    // From the most certain to the least, so that each library is first met where it matters most.
     Events events(scenario, process, notes);
     if (host.run) host.run(events);
-    runtimes::dotnet(events);
-    runtimes::required_names(host, events);
-    events.follow_openers();
-    if (!host.run) runtimes::guesses(host, events);
-    events.follow_openers();
+    if (!host.is_observed) predict_loads(host, events);
   }
   return {std::move(host), std::move(process), std::move(notes)};
 }

@@ -1,5 +1,6 @@
 """Other people's software, installed below .deps/corpus."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -67,3 +68,21 @@ class DebianRoot(Install):
         _quietly("debootstrap", "--variant=minbase", "bookworm", self.folder)
         install = ["apt-get", "install", "-y", "--no-install-recommends", *self.packages.split()]
         _quietly("chroot", self.folder, "env", "DEBIAN_FRONTEND=noninteractive", *install)
+
+
+@contextlib.contextmanager
+def taken_away(file):
+    """It is put back by the next run, if this one is killed."""
+    keep = TOP / "taken-away"
+    keep.with_suffix(".path").write_text(str(file))
+    file.rename(keep)
+    try:
+        yield
+    finally:
+        put_back()
+
+
+def put_back():
+    keep = TOP / "taken-away"
+    if keep.is_symlink() or keep.exists():
+        keep.rename(keep.with_suffix(".path").read_text())

@@ -98,14 +98,14 @@ def loaded_files(application):
     else:
         top = str(install.folder) if install.is_root else ""
         paths = [top + path for path in re.findall(r"calling init: (/.*)", log) if "ld-linux" not in path]
-    files = {_on_disk(Path(path)) for path in paths if path.startswith(f"{install.folder}/")}
+    files = {on_disk(Path(path)) for path in paths if path.startswith(f"{install.folder}/")}
     return sorted(files - {install.folder / application.program})
 
 
-def _on_disk(path):
+def on_disk(path):
     """Windows may have asked in another letter case. A link to the file counts as the file."""
     if path.parent != path and not os.path.lexists(path):
-        folder = _on_disk(path.parent)
+        folder = on_disk(path.parent)
         return next(each for each in folder.resolve().iterdir() if each.name.lower() == path.name.lower())
     return path.parent.resolve() / path.name
 

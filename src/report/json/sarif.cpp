@@ -1,7 +1,9 @@
 // SARIF 2.1.0, for code-scanning dashboards.
+#include "base/enums.hpp"
 #include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "report/advice.hpp"
 #include "report/gaps.hpp"
 #include "report/json/document.hpp"
 #include "report/words.hpp"
@@ -59,11 +61,10 @@ Json sarif_result(const TargetReport& target, const Finding& finding, const Opti
 
 std::string sarif(const Result& result, const Options& options) {
   Json rules = Json::array();
-  for (int index = 0; index <= static_cast<int>(Code::missing_data); ++index) {
+  for (int index = 0; index <= static_cast<int>(last_code); ++index) {
     const std::string_view code = name_of(static_cast<Code>(index));
     rules.push_back(
-        {{"id", code},
-         {"shortDescription", {{"text", text::trim(explanation(code).substr(code.size() + 1))}}}});
+        {{"id", code}, {"shortDescription", {{"text", advice_on(static_cast<Code>(index)).meaning}}}});
   }
   Json results = Json::array();
   for (const TargetReport& target : result.targets)

@@ -93,6 +93,11 @@ std::string json(const Result& result, const Options& options) {
                 {"targets", Json::array()},           {"errors", Json::array()},
                 {"skipped", Json::array()},           {"unmatched_ignores", result.unmatched_ignores},
                 {"depscan_version", options.version}, {"machine", machine_json(result.machine)}};
+  if (const std::optional<TraceReport>& trace = result.trace)
+    document["trace"] = {{"command", trace->command},
+                         {"ending", trace->ending},
+                         {"failed", trace->failed},
+                         {"disagreements", trace->disagreements}};
   Groups groups;
   const std::vector<SharedFinding> shared = shared_findings(result.targets);
   for (std::size_t group = 0; group < shared.size(); ++group)

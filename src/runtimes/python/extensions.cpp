@@ -147,11 +147,15 @@ std::string find_interpreter(const Scenario& scenario, const PythonOnSystem& pyt
 
 }  // namespace
 
+void take_python_manners(const Scenario& scenario, Host& host) {
+  if (const PythonOnSystem* here = row_for(scenario, pythons); here && here->set_search)
+    here->set_search(scenario, host);
+}
+
 std::optional<Host> python_run(const Scenario& scenario) {
   if (!scenario.python) return std::nullopt;
   Host host{.setup = {.program = scenario.target, .opens_target = true}};
-  if (const PythonOnSystem* here = row_for(scenario, pythons); here->set_search)
-    here->set_search(scenario, host);
+  take_python_manners(scenario, host);
   host.assumption = text::format("Python {} ({}); what a function imports counts only if the import calls it",
                                  scenario.python->installation->version.text(),
                                  scenario.files().native_path(scenario.python->installation->executable));
@@ -172,7 +176,7 @@ std::optional<Host> python(const Scenario& scenario) {
   host.is_recognised = host.setup.opens_target && !host.setup.program.empty();
   host.objection =
       python_objection(scenario, host.setup.program, here->version_of(scenario, host.setup.program));
-  if (here->set_search) here->set_search(scenario, host);
+  take_python_manners(scenario, host);
   if (host.setup.program.empty()) {
     host.setup.presumed_symbols = knowledge::python_symbols;
     host.assumption += ", whose own exports are taken as present";

@@ -256,8 +256,8 @@ class CommandScan {
 
 }  // namespace
 
-Outcomes scan_command(const Context& context, const std::string& path) {
-  return CommandScan(context).scan({path});
+Outcomes scan_command(const Context& context, const std::string& path, bool is_conjecture) {
+  return CommandScan(context).scan({.path = path, .launcher = is_conjecture ? path : ""});
 }
 
 }  // namespace depscan

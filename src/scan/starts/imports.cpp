@@ -25,6 +25,18 @@ std::string interpreter_for(const Context& context, const std::string& path) {
                   "holds no Python: --import takes an interpreter, or the top folder of its environment");
 }
 
+bool is_python_target(const Context& context, const std::string& path) {
+  try {
+    const std::string interpreter = interpreter_for(context, path);
+    const Image* image = context.given_system().image_at(interpreter);
+    return image && python::installation_of(
+                        context.system_for(context.views(), *platform_for(image->format())), interpreter)
+                        .dialect;
+  } catch (const ReadError&) {
+    return false;
+  }
+}
+
 Outcomes scan_python(const Context& context, const std::string& interpreter, const PythonStart& start) {
   const FileViews& views = context.views();
   const Reading& reading = context.workspace().images.read(views.plain(), views.plain().find(interpreter));

@@ -78,7 +78,7 @@ std::string find_command(const System& system, const std::string& word) {
   std::string last_resort;
   for (const std::string& place : places) {
     for (const std::string_view ending : endings) {
-      const std::string path = place + std::string(ending);
+      const std::string path = paths::without_single_dots(place).append(ending);
       const Entry entry = system.files().find(path);
       if (is_path && entry.is_folder()) last_resort = path;
       if (!entry.is_file()) continue;

@@ -1,6 +1,7 @@
 // The ways in that name no library: an import, a command, an error message, a traced run.
 #pragma once
 
+#include "messages/log_reader.hpp"
 #include "scan/file_scan.hpp"
 
 namespace depscan {
@@ -23,12 +24,25 @@ struct PythonStart {
   bool is_conjecture = false;  // see Scenario
 };
 
+// Whether it is an interpreter, or the folder of an environment.
+bool is_python_target(const Context& context, const std::string& path);
 // The interpreter that a TARGET stands for. These two throw ReadError.
 std::string interpreter_for(const Context& context, const std::string& path);
 Outcomes scan_python(const Context& context, const std::string& interpreter, const PythonStart& start);
 
 // commands.cpp: for a file that find_command gave. Throws ReadError.
-Outcomes scan_command(const Context& context, const std::string& path);
+Outcomes scan_command(const Context& context, const std::string& path, bool is_conjecture = false);
+
+// error_log.cpp: adds to what was scanned until the log is explained, and puts first what explains it.
+struct LogSource {
+  std::string path;
+  Severity gravity = Severity::error;  // of its messages
+};
+Outcomes explain_log(const Context& context, const std::vector<messages::LogContents>& readings,
+                     const LogSource& source, Outcomes known);
+
+// traced_run.cpp
+Outcomes scan_traced_run(const Context& context, const Observation& observation, TraceReport& report);
 
 // suggestions.cpp: completes the complaint of a TARGET that cannot be scanned as it is; may be empty.
 std::string suggest_way_in(const Context& context, const std::string& typed);

@@ -41,13 +41,15 @@ std::string suggest_way_in(const Context& context, const std::string& typed) {
     if (content->starts_with("#!") || text::matches_any_pattern("*.bat *.cmd", text::lower(typed)))
       return use("for what this script starts", "command",
                  typed.find_first_of("/\\") == std::string::npos ? "./" + typed : typed);
-    return "";
+    return messages::read_log(*content).empty() ? "" : use("for the error in it", "from-error", typed);
   }
   if (system.files().find(path).kind != EntryKind::absent) return "";
   std::string suggestion;
   if (!find_command(system, typed).empty())
     suggestion += use("for the command of that name", "command", typed);
   if (is_importable(system, typed)) suggestion += use("for the Python module", "import", typed);
+  if (text::has(typed, " ") && !messages::read_log(typed).empty())
+    suggestion += "; for an error message, use `depscan explain` or --from-error";
   return suggestion;
 }
 

@@ -1,0 +1,28 @@
+// --trace. This folder is the only code that starts a process, and it is no part of the library.
+#pragma once
+
+#include "scan/context.hpp"
+#include "trace/observation.hpp"
+
+namespace depscan::cli {
+
+struct RunPlan {
+  std::vector<std::string> command;
+  std::string program;                // the file that the command's first word leads to
+  std::vector<Variable> environment;  // all of it, each name once
+  std::string working_folder;
+  bool is_script = false;
+};
+
+// Runs the command once, in the surroundings that the options describe. Throws RequestError.
+Observation trace(const Context& context, const std::vector<std::string>& command);
+
+// For each system. The command's output goes to standard error. Throws std::system_error.
+Observation run_and_observe(const RunPlan& plan);
+
+// How long the processes that a command leaves behind are watched.
+constexpr int grace_in_milliseconds = 1000;
+constexpr std::string_view left_running =
+    "it left processes running, and what they load from now on was not observed";
+
+}  // namespace depscan::cli

@@ -1,0 +1,180 @@
+#include "knowledge/messages.hpp"
+
+#include "knowledge/troubles.hpp"
+
+namespace depscan::knowledge {
+namespace {
+
+using namespace troubles;
+
+// clang-format off
+constexpr auto all_messages = std::to_array<Message>({
+    // glibc
+    {"{library}: cannot open shared object file: Permission denied", &file_refused},
+    {"{library}: cannot open shared object file", &library_absent},
+    {"cannot open shared object file", &library_absent},
+    {"{library} => not found", &library_absent},
+    {"object '{library}' from {} cannot be preloaded", &library_absent},
+    {"{file}: undefined symbol: {symbol}", &symbol_absent},
+    {"undefined symbol: {symbol}", &symbol_absent},
+    {"{file}: symbol {symbol} version {version} not defined in file {library}", &symbol_absent},
+    {"{file}: symbol {symbol}, version {version} not defined in file {library}", &symbol_absent},
+    {"{library}: version `{version}' not found (required by {file})", &version_absent},
+    {"version `{version}' not found", &version_absent},
+    {"version '{version}' not found", &version_absent},
+    {"{library}: wrong ELF class", &other_architecture},
+    {"{library}: invalid ELF header", &file_damaged},
+    {"{library}: file too short", &file_damaged},
+    {"{library}: ELF load command", &file_damaged},
+    {"{library}: cannot read file data", &file_damaged},
+    {"{library}: failed to map segment", &file_refused},
+    {"{library}: cannot enable executable stack", &file_refused},
+    {"{library}: cannot dynamically load", &file_refused},
+    {"{library}: cannot allocate memory in static TLS block", &tls_exhausted},
+    {"cannot allocate memory in static TLS block", &tls_exhausted},
+    {"invalid ELF header", &file_damaged},
+    {"wrong ELF class", &other_architecture},
+    {"cannot load any more object with static TLS", &tls_exhausted},
+    {"{program}: error while loading shared libraries"},
+    {"{program}: symbol lookup error"},
+    {"{program}: relocation error"},
+    {"{program}: {}: version `"},
+
+    // musl
+    {"Error loading shared library {library}: Exec format error", &other_architecture},
+    {"Error loading shared library {library}: ", &library_absent},
+    {"Error relocating {file}: {symbol}: symbol not found", &symbol_absent},
+    {"Error relocating {file}: {}: initial-exec TLS", &tls_exhausted},
+    {"(needed by {file})"},
+
+    // shells, and container runtimes
+    {"{program}: {}: bad interpreter", &interpreter_absent},
+    {"{program}: cannot execute: required file not found", &interpreter_absent},
+    {"{program}: cannot execute binary file", &other_architecture},
+    {"exec {program}: no such file or directory", &interpreter_absent},
+    {"exec {program}: exec format error", &other_architecture},
+
+    // Windows' dialogs, and Wine
+    {"cannot proceed because {library} was not found", &library_absent},
+    {"start because {library} is missing from your computer", &library_absent},
+    {"entry point {symbol} could not be located in the dynamic link library {file}", &symbol_absent},
+    {"The ordinal {} could not be located in the dynamic link library {file}", &symbol_absent},
+    {"{file} is either not designed to run on Windows", &other_architecture},
+    {"{program} - System Error"},
+    {"{program} - Application Error"},
+    {"{program} - Entry Point Not Found"},
+    {"Library {library} (which is needed by L\"{file}\") not found", &library_absent},
+    {"Loading library {library} (which is needed by L\"{file}\") failed", &other_architecture},
+    {"Importing dlls for L\"{program}\" failed"},
+    {"to unimplemented function {library}.dll.{symbol},", &symbol_absent},
+
+    // CUDA
+    {"CUDA driver version is insufficient", &driver_unfit},
+    {"CUDA driver is a stub library", &driver_unfit},
+    {"CUDA_ERROR_STUB_LIBRARY", &driver_unfit},
+    {"cudaErrorInsufficientDriver", &driver_unfit},
+    {"The NVIDIA driver on your system is too old", &driver_unfit},
+    {"Found no NVIDIA driver on your system", &driver_unfit},
+    {"Driver/library version mismatch", &driver_mixed},
+    {"unsupported display driver / cuda driver combination", &driver_mixed},
+    {"no kernel image is available for execution", &gpu_unsupported},
+    {"cuDNN version incompatibility", &cudnn_mixed},
+    {"Loaded runtime CuDNN library: {} but source was compiled with", &cudnn_mixed},
+    {"Could not load dynamic library '{library}'", &library_absent},
+    {"Could not locate {library}. Please make sure", &library_absent},
+    {"Could not load library {file}. Error", &load_failed},
+    {"Library {library} is not found or cannot be loaded", &library_absent},
+    {"Unable to load any of {}{library},", &library_absent},
+    {"OMP: Error #15", &openmp_twice},
+    {"MKL FATAL ERROR: Cannot load {file}", &load_failed},
+
+    // ONNX Runtime
+    {"LoadLibrary failed with error {number} {} when trying to load \"{file}\"", &load_failed},
+    {"Error loading \"{file}\" which depends on \"{library}\" which is missing", &library_absent},
+    {"Failed to load library {file} with error", &load_failed},
+    {"Failed to create CUDAExecutionProvider", &provider_failed},
+    {"Failed to create TensorrtExecutionProvider", &provider_failed},
+    {"External data path does not exist: {library}", &model_data_absent},
+    {"cannot get file size: No such file or directory [{library}]", &model_data_absent},
+    {"External initializer: {} out of bounds", &model_data_absent},
+    {"Load model from {file} failed"},
+
+    // Qt
+    {"load the Qt platform plugin \"{file}\"", &qt_plug_in},
+    {"find the Qt platform plugin \"{file}\"", &qt_plug_in},
+    {"no Qt platform plugin could be initialized", &qt_plug_in},
+    {"Cannot mix incompatible Qt library", &qt_mixed},
+    {"uses incompatible Qt library", &qt_mixed},
+    {"Cannot load library {file}: ", &load_failed},
+
+    // Python
+    {"DLL load failed while importing {file}: ", &import_failed},
+    {"DLL load failed", &import_failed},
+    {"Error loading \"{file}\" or one of its dependencies", &load_failed},
+    {"Could not find module '{file}' (or one of its dependencies)", &dependency_absent},
+    {"cannot load library '{file}'", &load_failed},
+    {"Failed to load dynlib/dll '{file}'", &load_failed},
+    {"Failed to load Python {} '{file}'", &load_failed},
+    {"Error loading Python {} '{file}'", &load_failed},
+    {"Could not find/load shared object file: {file}", &load_failed},
+    {"Could not find/load shared object file '{file}'", &load_failed},
+    {"No module named '{module}'", &module_absent},
+    {"cannot import name '{module}' from", &module_absent},
+    {"compiled using NumPy 1.x cannot be run in", &numpy_mismatch},
+    {"numpy.dtype size changed", &numpy_mismatch},
+    {"module compiled against A{}I version", &numpy_mismatch},
+    {"Importing the numpy C-extensions failed", &import_failed},
+    {"Unable to import required dependenc", &import_failed},
+    {"Failed to load the native TensorFlow runtime", &import_failed},
+
+    // Node
+    {"The module '{file}' was compiled against a different Node.js version", &addon_mismatch},
+    {"was compiled against a different Node.js version", &addon_mismatch},
+    {"Module did not self-register: '{file}'", &addon_mismatch},
+    {"ERR_DLOPEN_FAILED", &load_failed},
+
+    // Java
+    {"no {library} in java.library.path", &java_path},
+    {"{file}: Can't find dependent libraries", &dependency_absent},
+    {"{file}: Can't load {} .dll on a", &other_architecture},
+    {"Can't load library: {library}", &library_absent},
+    {"UnsatisfiedLinkError: {file}: ", &load_failed},
+
+    // .NET
+    {"Unable to load shared library '{file}'", &load_failed},
+    {"Unable to load DLL '{file}'", &load_failed},
+    {"Unable to find an entry point named '{symbol}' in {} '{library}'", &symbol_absent},
+    {"You must install or update .NET to run this application", &framework_absent},
+    {"You must install .NET to run this application", &framework_absent},
+    {"Couldn't find a valid ICU package", &icu_absent},
+});
+
+constexpr auto all_numbers = std::to_array<ErrorNumber>({
+    {126, "ERROR_MOD_NOT_FOUND", "The specified module could not be found", &dependency_absent},
+    {127, "ERROR_PROC_NOT_FOUND", "The specified procedure could not be found", &symbol_absent},
+    {182, "ERROR_INVALID_ORDINAL", "The operating system cannot run %1", &symbol_absent},
+    {193, "ERROR_BAD_EXE_FORMAT", "is not a valid Win32 application", &other_architecture},
+    {11, "ERROR_BAD_FORMAT", "load a program with an incorrect format", &other_architecture},
+    {1114, "ERROR_DLL_INIT_FAILED", "initialization routine failed", &start_failed},
+    {14001, "ERROR_SXS_CANT_GEN_ACTCTX", "side-by-side configuration is incorrect", &assembly_absent},
+    {0xc000007b, "STATUS_INVALID_IMAGE_FORMAT", "", &other_architecture},
+    {0xc000012f, "STATUS_INVALID_IMAGE_NOT_MZ", "", &file_damaged},
+    {0xc0000135, "STATUS_DLL_NOT_FOUND", "", &dependency_absent},
+    {0xc0000138, "STATUS_ORDINAL_NOT_FOUND", "", &symbol_absent},
+    {0xc0000139, "STATUS_ENTRYPOINT_NOT_FOUND", "", &symbol_absent},
+    {0xc0000142, "STATUS_DLL_INIT_FAILED", "", &start_failed},
+    {0xc0150002, "STATUS_SXS_CANT_GEN_ACTCTX", "", &assembly_absent},
+});
+// clang-format on
+
+}  // namespace
+
+std::span<const Message> messages() {
+  return all_messages;
+}
+
+std::span<const ErrorNumber> error_numbers() {
+  return all_numbers;
+}
+
+}  // namespace depscan::knowledge

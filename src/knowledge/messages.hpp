@@ -1,0 +1,40 @@
+// What loaders and runtimes say when a load fails. The wordings are those of glibc's elf/dl-*.c, musl's
+// ldso/dynlink.c, Windows' winerror.h and ntstatus.h, and each runtime's own source.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "depscan/result.hpp"
+
+namespace depscan::knowledge {
+
+// What a message means, whoever words it.
+struct Trouble {
+  std::span<const Code> codes;  // of the findings that can account for it; none if no scan can
+  std::string_view meaning;
+  std::string_view usual_causes;
+  std::string_view next_step;
+  std::string_view names;  // patterns for those findings' names, where the message gives none
+};
+
+// In a wording, spaces count for nothing, {} stands for any text, and each of these for what it names:
+//   {program}  {file}, which failed by its own fault or a dependency's  {library}, which is itself at fault
+//   {symbol}  {version}  {module}, of Python  {number}, a Windows error
+struct Message {
+  std::string_view wording;
+  const Trouble* trouble = nullptr;  // null for one that only adds names to another message
+};
+
+struct ErrorNumber {
+  std::uint32_t number;
+  std::string_view name;
+  std::string_view english;  // how Windows' own text for it goes, if it is ever shown without the number
+  const Trouble* trouble;
+};
+
+// The more telling come first.
+std::span<const Message> messages();
+std::span<const ErrorNumber> error_numbers();
+
+}  // namespace depscan::knowledge

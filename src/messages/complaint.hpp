@@ -1,0 +1,28 @@
+// One message of a failed load, taken apart. Names are spelt as the message spells them; most are empty.
+#pragma once
+
+#include "knowledge/messages.hpp"
+
+namespace depscan::messages {
+
+// See knowledge::Message for the names.
+struct Complaint {
+  std::string text;
+  const knowledge::Trouble* trouble = nullptr;
+  const knowledge::ErrorNumber* number = nullptr;
+  std::string program, file, library, symbol, version, module;
+
+  // The most exact of the names; empty for a message that names nothing.
+  const std::string& subject() const;
+};
+
+// Equal for the spellings of one library: "/x/libz.so", "libz" and "Z.dll".
+std::string stem_of(std::string_view name);
+
+// Whether the finding gives the cause of what the message says.
+bool accounts_for(const Finding& finding, const Complaint& complaint);
+
+// For "126", "0x8007007E", "0xC0000135", "-1073741515" and "3221225781". Null for any other word.
+const knowledge::ErrorNumber* error_number_named(std::string_view word);
+
+}  // namespace depscan::messages

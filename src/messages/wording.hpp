@@ -1,0 +1,45 @@
+// Finds a message's wording in a line. See knowledge::Message for how wordings are written.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace depscan::messages {
+
+// A text without its spaces, since wrapping adds and drops them, and with plain quotation marks.
+class Squeezed {
+ public:
+  explicit Squeezed(std::string_view original);
+
+  const std::string& text() const { return text_; }
+  // The part of the original that lies between two positions of `text`.
+  std::string_view between(std::size_t start, std::size_t end) const;
+
+ private:
+  std::string_view original_;
+  std::string text_;
+  std::vector<std::size_t> starts_;
+  std::vector<std::size_t> ends_;
+};
+
+struct Match {
+  std::string_view text;                                        // from the start of the wording to its end
+  std::vector<std::pair<std::string_view, std::string>> names;  // by their placeholders
+};
+
+class Wording {
+ public:
+  explicit Wording(std::string_view pattern);
+
+  bool may_be_in(const Squeezed& text) const;
+  std::optional<Match> find_in(const Squeezed& line) const;
+
+ private:
+  // A placeholder stands before each literal and after the last; an empty one names nothing.
+  std::vector<std::string> literals_;
+  std::vector<std::string_view> placeholders_;
+};
+
+}  // namespace depscan::messages

@@ -1,0 +1,193 @@
+// --from-error: follows a log's leads until a finding accounts for each message, and says so where none does.
+#include <map>
+
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "scan/packages.hpp"
+#include "scan/starts/leads.hpp"
+
+namespace depscan {
+namespace {
+
+using messages::Complaint;
+using messages::LogContents;
+
+bool explains(const Scanned& target, const Complaint& complaint) {
+  return std::ranges::any_of(target.report.findings, [&](const Finding& finding) {
+    return finding.severity != Severity::note && messages::accounts_for(finding, complaint);
+  });
+}
+
+bool explains(const Outcomes& outcomes, const Complaint& complaint) {
+  return std::ranges::any_of(outcomes.scanned,
+                             [&](const Scanned& target) { return explains(target, complaint); });
+}
+
+// A runtime wraps the loader's message in vaguer ones of its own, which need no answer besides.
+bool is_answered(const Complaint& complaint, const LogContents& log, const Outcomes& outcomes) {
+  if (explains(outcomes, complaint)) return true;
+  const bool is_vague = !complaint.trouble->codes.empty() && complaint.library.empty() &&
+                        complaint.symbol.empty() && complaint.version.empty();
+  return is_vague && std::ranges::any_of(log.complaints,
+                                         [&](const Complaint& other) { return explains(outcomes, other); });
+}
+
+std::size_t count_open(const LogContents& log, const Outcomes& outcomes) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      log.complaints, [&](const Complaint& each) { return !is_answered(each, log, outcomes); }));
+}
+
+// The log shows that a library which the scan took for optional was needed.
+void insist_on_options(const Context& context, const LogContents& log, Outcomes& outcomes) {
+  for (Scanned& target : outcomes.scanned) {
+    std::vector<std::string> needed;
+    for (const Finding& finding : target.report.findings)
+      for (const Complaint& complaint : log.complaints)
+        if (finding.severity == Severity::note && finding.code == Code::missing_library &&
+            !complaint.library.empty() && messages::accounts_for(finding, complaint) &&
+            !explains(target, complaint))
+          add_once(needed, paths::last_part_of(complaint.library));
+    if (needed.empty() || !target.scenario) continue;
+    Scenario again = *target.scenario;
+    append(again.settings.required, needed);
+    const std::string subject = target.report.subject;
+    target = std::move(scan_binary(context, context.views(), std::move(again)).scanned.front());
+    target.report.subject = subject;
+  }
+}
+
+class LeadFollower {
+ public:
+  explicit LeadFollower(const Context& context) : context_(context) {}
+
+  // Adds to what is known the scans that explain more of the log; or, if none does, the most exact.
+  Outcomes follow(const LogContents& log, Outcomes known) {
+    insist_on_options(context_, log, known);
+    std::optional<Outcomes> first_tried;
+    for (const Lead& lead : leads_in(context_, log)) {
+      if (count_open(log, known) == 0) break;
+      const auto [scan, fresh] = scans_.try_emplace(lead.key);
+      if (fresh) scan->second.scanned = lead.scan().scanned;
+      Outcomes found = scan->second;
+      if (!lead.is_broad) insist_on_options(context_, log, found);
+      if (!lead.is_broad && !first_tried) first_tried = found;
+      for (Scanned& target : found.scanned) {
+        const auto is_news = [&](const Complaint& each) {
+          return explains(target, each) && !explains(known, each);
+        };
+        if (std::ranges::any_of(log.complaints, is_news)) known.scanned.push_back(std::move(target));
+      }
+    }
+    if (known.scanned.empty() && first_tried) known.add(std::move(*first_tried));
+    return known;
+  }
+
+ private:
+  const Context& context_;
+  std::map<std::string, Outcomes> scans_;
+};
+
+// It did fail, whatever the scan alone would have made of it.
+void mark_explanations(const LogContents& log, Severity gravity, Outcomes& outcomes) {
+  for (const Complaint& complaint : log.complaints) {
+    Finding* best = nullptr;
+    for (Scanned& target : outcomes.scanned)
+      for (Finding& finding : target.report.findings)
+        if (finding.severity != Severity::note && messages::accounts_for(finding, complaint) &&
+            (!best || finding.severity > best->severity))
+          best = &finding;
+    if (!best || (!best->explains.empty() && complaint.library.empty() && complaint.symbol.empty())) continue;
+    best->explains = complaint.text;
+    if (std::exchange(best->severity, gravity) < gravity && best->suppression == Suppression::baseline)
+      best->suppression = Suppression::none;
+  }
+  const auto is_explanation = [](const Finding& finding) { return !finding.explains.empty(); };
+  for (Scanned& target : outcomes.scanned)
+    std::ranges::stable_partition(target.report.findings, is_explanation);
+  std::ranges::stable_partition(outcomes.scanned, [&](const Scanned& target) {
+    return std::ranges::any_of(target.report.findings, is_explanation);
+  });
+}
+
+Finding unexplained(const Context& context, const LogContents& log, const Complaint& complaint,
+                    bool was_scanned) {
+  const knowledge::Trouble& trouble = *complaint.trouble;
+  const std::string foreign = foreign_file_in(context, log, complaint);
+  const std::string command = command_for(log, complaint);
+  std::string why = was_scanned ? "No finding explains it: what was scanned does not have that fault"
+                                : "No finding explains it, since the log names no file to scan";
+  if (!foreign.empty())
+    why = text::format("No finding explains it, since {} is not on this machine", foreign);
+  if (trouble.codes.empty()) why = "No finding explains it, since no scan can see that";
+  const std::string& subject = complaint.subject();
+  Finding finding{
+      .code = Code::unexplained,
+      .names = {subject.empty() ? std::string(complaint.number ? complaint.number->name : "message")
+                                : subject},
+      .message = text::format("{}{}. {}. {}", trouble.meaning,
+                              subject.empty() ? "" : text::format(" ({})", paths::last_part_of(subject)), why,
+                              trouble.usual_causes.substr(0, trouble.usual_causes.size() - 1)),
+      .loader_error = complaint.text};
+  finding.message.insert(finding.message.size() - trouble.usual_causes.size() + 1, "Usual causes: ");
+  if (!foreign.empty() && !command.empty() && !trouble.codes.empty()) {
+    finding.fixes.push_back({"run this on the machine where it failed, in the same environment", command});
+  } else if (was_scanned && foreign.empty() && !trouble.codes.empty()) {
+    finding.fixes.push_back(
+        {"if it still fails, a launcher may change its environment or it may compute the name; watch it run",
+         "depscan --trace -- COMMAND"});
+  } else {
+    finding.fixes.push_back({std::string(trouble.next_step)});
+  }
+  return finding;
+}
+
+}  // namespace
+
+Outcomes explain_log(const Context& context, const std::vector<LogContents>& readings,
+                     const LogSource& source, Outcomes known) {
+  LeadFollower follower(context);
+  const LogContents* log = nullptr;
+  Outcomes best;
+  const auto score = [](const LogContents& reading, const Outcomes& outcomes) {
+    const std::size_t open = count_open(reading, outcomes);
+    return std::pair(open == 0, reading.complaints.size() - open);
+  };
+  for (const LogContents& reading : readings) {
+    Outcomes outcomes = follower.follow(reading, known);
+    if (log && score(reading, outcomes) <= score(*log, best)) continue;
+    log = &reading;
+    best = std::move(outcomes);
+    if (count_open(reading, best) == 0) break;
+  }
+
+  std::vector<Finding> open;
+  if (!log) {
+    best = std::move(known);
+    open.push_back(
+        {.code = Code::unexplained,
+         .names = {"message"},
+         .message =
+             "No finding explains the log, since it holds no message of a failed load that depscan knows",
+         .fixes = {{"watch the program run", "depscan --trace -- COMMAND"}}});
+  } else {
+    mark_explanations(*log, source.gravity, best);
+    const bool is_partly_explained = count_open(*log, best) < log->complaints.size();
+    for (const Complaint& complaint : log->complaints) {
+      const auto is_more_exact = [&](const Complaint& other) {
+        return complaint.subject().empty() && !other.subject().empty() && !complaint.trouble->codes.empty();
+      };
+      if (is_answered(complaint, *log, best) || std::ranges::any_of(log->complaints, is_more_exact)) continue;
+      open.push_back(unexplained(context, *log, complaint, !best.scanned.empty()));
+      open.back().severity = is_partly_explained ? Severity::warning : source.gravity;
+    }
+  }
+  if (open.empty()) return best;
+  const bool goes_first = open.front().severity == Severity::error;
+  Scanned own = std::move(report_text(context, source.path, std::move(open)).scanned.front());
+  best.scanned.insert(goes_first ? best.scanned.begin() : best.scanned.end(), std::move(own));
+  return best;
+}
+
+}  // namespace depscan

@@ -1,0 +1,24 @@
+// What a log gives to go on: the scans that might explain its messages.
+#pragma once
+
+#include "messages/log_reader.hpp"
+#include "scan/starts/starts.hpp"
+
+namespace depscan {
+
+struct Lead {
+  std::string key;  // equal for equal scans
+  std::function<Outcomes()> scan;
+  bool is_broad = false;  // most of its targets have nothing to do with the log
+};
+
+// The most exact first. Each is for files that are on this machine.
+std::vector<Lead> leads_in(const Context& context, const messages::LogContents& log);
+
+// What to run on the machine that wrote the log.
+std::string command_for(const messages::LogContents& log, const messages::Complaint& complaint);
+// A file that the log names and that this machine does not have; empty when there is none.
+std::string foreign_file_in(const Context& context, const messages::LogContents& log,
+                            const messages::Complaint& complaint);
+
+}  // namespace depscan
