@@ -119,6 +119,7 @@ constexpr auto all_messages = std::to_array<Message>({
     {"Could not find/load shared object file: {file}", &load_failed},
     {"Could not find/load shared object file '{file}'", &load_failed},
     {"No module named '{module}'", &module_absent},
+    {"Failed to import '{module}.decompress'", &module_absent},
     {"cannot import name '{module}' from", &module_absent},
     {"compiled using NumPy 1.x cannot be run in", &numpy_mismatch},
     {"numpy.dtype size changed", &numpy_mismatch},

@@ -2,25 +2,32 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string_view>
 
 namespace depscan::knowledge {
 
 // From Modules/Setup.bootstrap.in and Python/frozen.c. A Linux build exports PyInit_NAME for any others.
-constexpr std::string_view python_core_modules =
-    "sys builtins marshal __main__ _imp _warnings _abc _ast _codecs _collections _contextvars _functools _io "
-    "_locale _opcode _operator _signal _sre _stat _string _suggestions _symtable _sysconfig _thread "
-    "_tokenize "
-    "_tracemalloc _types _typing _weakref atexit errno faulthandler gc itertools time _frozen_importlib* "
-    "zipimport";
+struct PythonCoreModules {
+  std::uint32_t since;  // the minor release of Python 3
+  std::string_view names;
+};
+
+constexpr auto python_core_modules = std::to_array<PythonCoreModules>({
+    {0,
+     "sys builtins marshal __main__ _imp _warnings _abc _ast _codecs _collections _functools _io _locale "
+     "_operator _signal _sre _stat _string _symtable _thread _tokenize _tracemalloc _weakref atexit errno "
+     "faulthandler gc itertools time _frozen_importlib* zipimport"},
+    {12, "_typing"},
+    {13, "_suggestions _sysconfig"},
+    {14, "_contextvars _datetime _opcode _types"},
+});
 constexpr std::string_view python_modules_on_linux = "posix pwd";
 // From PC/config.c, of 3.8 to 3.14.
 constexpr std::string_view python_modules_on_windows =
     "nt msvcrt winreg _winapi array audioop binascii cmath math mmap parser zlib _bisect _blake2 _codecs_* "
-    "_csv "
-    "_datetime _heapq _hmac _interp* _json _lsprof _md5 _multibytecodec _pickle _random _sha# _statistics "
-    "_struct "
-    "_xx*";
+    "_contextvars _csv _datetime _heapq _hmac _interp* _json _lsprof _md5 _multibytecodec _opcode _pickle "
+    "_random _sha# _statistics _struct _typing _xx*";
 
 // Every interpreter has imported these before a program starts, and they load no file.
 constexpr std::string_view python_startup_modules = "os os.path site importlib._bootstrap*";
@@ -47,10 +54,12 @@ constexpr auto python_loads = std::to_array<PythonLoad>({
 struct PythonCImport {
   std::string_view marker;
   std::string_view module;
+  bool is_one_choice = false;  // of several, so the module's own name must be among the strings too
 };
 
 constexpr auto python_c_imports = std::to_array<PythonCImport>({
     {"_ARRAY_API is not PyCapsule object", "numpy"},  // import_array, in numpy/__multiarray_api.h
+    {"CYTHON_COMPRESS_STRINGS", "zlib", true},        // __Pyx_DecompressString
 });
 
 // Widely used modules, and the names under which pip has them. From each project's own install instructions.

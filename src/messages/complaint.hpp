@@ -14,6 +14,8 @@ struct Complaint {
 
   // The most exact of the names; empty for a message that names nothing.
   const std::string& subject() const;
+  // Whether any failed load would fit it.
+  bool is_vague() const { return subject().empty() && trouble->names.empty() && !trouble->codes.empty(); }
 };
 
 // Equal for the spellings of one library: "/x/libz.so", "libz" and "Z.dll".

@@ -210,8 +210,13 @@ std::vector<LogContents> LogReader::finish() && {
   read_block();
   if (seems_wrapped_) std::swap(readings_[0], readings_[1]);
   std::vector<LogContents> readings;
-  for (LogContents& reading : readings_)
+  for (LogContents& reading : readings_) {
+    // Runtimes wrap the loader's message in vaguer ones of their own.
+    const auto names_nothing = [](const Complaint& each) { return each.is_vague(); };
+    if (!std::ranges::all_of(reading.complaints, names_nothing))
+      std::erase_if(reading.complaints, names_nothing);
     if (!reading.complaints.empty()) readings.push_back(std::move(reading));
+  }
   return readings;
 }
 

@@ -168,7 +168,10 @@ Location Walk::find(const std::string& name, const Module* parent) const {
 
 bool Walk::is_built_in(const std::string& name) const {
   if (text::has(name, ".")) return false;
-  if (text::matches_any_pattern(knowledge::python_core_modules, name) ||
+  const auto has_it = [&](const knowledge::PythonCoreModules& row) {
+    return python().version[1] >= row.since && text::matches_any_pattern(row.names, name);
+  };
+  if (std::ranges::any_of(knowledge::python_core_modules, has_it) ||
       text::matches_any_pattern(python().dialect->built_in_modules, name))
     return true;
   const std::string init = "PyInit_" + name;

@@ -66,11 +66,15 @@ void Walk::follow_c_imports(const Module& extension, Frame& frame) {
   const Bytes bytes = bytes_of(*image, system().files(), file);
   const std::vector<ByteView> constants = constant_data(*image, bytes.view);
 
+  const auto has = [&](std::string_view marker) {
+    return std::ranges::any_of(constants,
+                               [&](const ByteView& part) { return text::has(part.text(), marker); });
+  };
   for (const knowledge::PythonCImport& row : knowledge::python_c_imports) {
-    const auto has_marker = [&](const ByteView& part) { return text::has(part.text(), row.marker); };
     const std::string module(row.module);
-    if (top_level_of(extension.name) != row.module && std::ranges::any_of(constants, has_marker) &&
-        truth_of(can_import(module)) == true)
+    if (top_level_of(extension.name) == module || !has(row.marker)) continue;
+    // An extension may be made to do without another package.
+    if (row.is_one_choice ? has('\0' + module + '\0') : truth_of(can_import(module)) == true)
       import_module(module, frame);
   }
   for (const std::string& name : module_names_in(constants, top_level_of(extension.name))) {

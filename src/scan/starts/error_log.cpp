@@ -25,13 +25,13 @@ bool explains(const Outcomes& outcomes, const Complaint& complaint) {
                              [&](const Scanned& target) { return explains(target, complaint); });
 }
 
-// A runtime wraps the loader's message in vaguer ones of its own, which need no answer besides.
+// A runtime also names the file that it wanted, which needs no answer besides that to the loader's message.
 bool is_answered(const Complaint& complaint, const LogContents& log, const Outcomes& outcomes) {
   if (explains(outcomes, complaint)) return true;
-  const bool is_vague = !complaint.trouble->codes.empty() && complaint.library.empty() &&
-                        complaint.symbol.empty() && complaint.version.empty();
-  return is_vague && std::ranges::any_of(log.complaints,
-                                         [&](const Complaint& other) { return explains(outcomes, other); });
+  const bool is_wrapper = !complaint.trouble->codes.empty() && complaint.library.empty() &&
+                          complaint.symbol.empty() && complaint.version.empty();
+  return is_wrapper && std::ranges::any_of(log.complaints,
+                                           [&](const Complaint& other) { return explains(outcomes, other); });
 }
 
 std::size_t count_open(const LogContents& log, const Outcomes& outcomes) {
@@ -67,15 +67,19 @@ class LeadFollower {
     insist_on_options(context_, log, known);
     std::optional<Outcomes> first_tried;
     for (const Lead& lead : leads_in(context_, log)) {
-      if (count_open(log, known) == 0) break;
+      const auto is_within_reach = [&](const Complaint& each) {
+        return !is_answered(each, log, known) && !each.trouble->codes.empty() &&
+               (lead.reach != Reach::environment || !each.is_vague());
+      };
+      if (std::ranges::none_of(log.complaints, is_within_reach)) continue;
       const auto [scan, fresh] = scans_.try_emplace(lead.key);
       if (fresh) scan->second.scanned = lead.scan().scanned;
       Outcomes found = scan->second;
-      if (!lead.is_broad) insist_on_options(context_, log, found);
-      if (!lead.is_broad && !first_tried) first_tried = found;
+      if (lead.reach == Reach::exact) insist_on_options(context_, log, found);
+      if (lead.reach == Reach::exact && !first_tried) first_tried = found;
       for (Scanned& target : found.scanned) {
         const auto is_news = [&](const Complaint& each) {
-          return explains(target, each) && !explains(known, each);
+          return explains(target, each) && is_within_reach(each);
         };
         if (std::ranges::any_of(log.complaints, is_news)) known.scanned.push_back(std::move(target));
       }
@@ -175,10 +179,7 @@ Outcomes explain_log(const Context& context, const std::vector<LogContents>& rea
     mark_explanations(*log, source.gravity, best);
     const bool is_partly_explained = count_open(*log, best) < log->complaints.size();
     for (const Complaint& complaint : log->complaints) {
-      const auto is_more_exact = [&](const Complaint& other) {
-        return complaint.subject().empty() && !other.subject().empty() && !complaint.trouble->codes.empty();
-      };
-      if (is_answered(complaint, *log, best) || std::ranges::any_of(log->complaints, is_more_exact)) continue;
+      if (is_answered(complaint, *log, best)) continue;
       open.push_back(unexplained(context, *log, complaint, !best.scanned.empty()));
       open.back().severity = is_partly_explained ? Severity::warning : source.gravity;
     }

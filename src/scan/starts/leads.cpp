@@ -54,7 +54,7 @@ std::vector<std::string> modules_in(const LogContents& log) {
   for (const std::string& name : log.imports)
     if (python::is_module_name(name)) add_once(modules, name);
   for (const Complaint& complaint : log.complaints)
-    if (python::is_module_name(complaint.module) && text::has(complaint.text, "No module"))
+    if (python::is_module_name(complaint.module) && !text::has(complaint.text, "import name"))
       add_once(modules, complaint.module);
   return modules;
 }
@@ -90,16 +90,17 @@ class LeadFinder {
  private:
   const FileSystem& files() const { return system_.files(); }
 
-  void add(std::string key, const std::string& path, std::function<Outcomes()> scan, bool is_broad = false) {
+  void add(std::string key, const std::string& path, std::function<Outcomes()> scan,
+           Reach reach = Reach::exact) {
     constexpr std::size_t most = 24;
     if (leads_.size() < most && !first_where(leads_, [&](const Lead& lead) { return lead.key == key; }))
       leads_.push_back(
-          {std::move(key), [path, scan = std::move(scan)] { return or_error(path, scan); }, is_broad});
+          {std::move(key), [path, scan = std::move(scan)] { return or_error(path, scan); }, reach});
   }
 
-  void add_target(const std::string& path, bool is_broad) {
+  void add_target(const std::string& path, Reach reach) {
     add(
-        path, path, [&context = context_, path] { return scan_target(context, path); }, is_broad);
+        path, path, [&context = context_, path] { return scan_target(context, path); }, reach);
   }
 
   void add_program(const std::string& name) {
@@ -113,7 +114,7 @@ class LeadFinder {
     if (path.empty() || !files().find(path).is_file()) return;
     if (system_.image_at(path) ||
         text::matches_any_pattern("*.so *.so.* *.dll *.pyd *.node *.onnx", text::lower(path)))
-      add_target(path, false);
+      add_target(path, Reach::exact);
   }
 
   // The package that a file belongs to, or the folder in which a runtime sought a library.
@@ -127,7 +128,7 @@ class LeadFinder {
     if (!folder.empty() && files().find(folder).is_folder() && !is_common_ground(system_, folder) &&
         !text::matches_any_pattern(system_.platform->conventions.library_folders,
                                    text::lower(system_.spell(folder).text())))
-      add_target(folder, true);
+      add_target(folder, Reach::package);
   }
 
   std::string interpreter_above(const std::string& path) const {
@@ -200,8 +201,8 @@ class LeadFinder {
     try {
       const python::Installation python = python::installation_of(system_, interpreter);
       for (const std::string& folder : python.site_folders)
-        if (folder != python.prefix) add_target(folder, true);
-      if (!python.standard_folders.empty()) add_target(python.standard_folders.back(), true);
+        if (folder != python.prefix) add_target(folder, Reach::environment);
+      if (!python.standard_folders.empty()) add_target(python.standard_folders.back(), Reach::environment);
     } catch (const ReadError&) {
       return;  // it is no Python after all
     }

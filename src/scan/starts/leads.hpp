@@ -6,10 +6,13 @@
 
 namespace depscan {
 
+// The wider it is, the more of a scan's findings have nothing to do with the log.
+enum class Reach { exact, package, environment };
+
 struct Lead {
   std::string key;  // equal for equal scans
   std::function<Outcomes()> scan;
-  bool is_broad = false;  // most of its targets have nothing to do with the log
+  Reach reach{};
 };
 
 // The most exact first. Each is for files that are on this machine.
