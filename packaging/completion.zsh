@@ -12,6 +12,10 @@ _depscan_operand() {
 _arguments -S \
   '(-h --help)'{-h,--help}'[print the help]' \
   '--version[print the version and readers]' \
+  '*--import=[what a Python import loads]:module:' \
+  '--command=[the program that a name starts]:command:_command_names -e' \
+  '--from-error=[explain an error message or log]:log:_files' \
+  '--trace[run the command after -- and explain what it loads]' \
   '--format=[output format]:format:(tree list json sarif github dot html)' \
   '--json[the same as --format json]' \
   '(-o --output)'{-o,--output=}'[write the report to a file]:file:_files' \

@@ -85,7 +85,7 @@ configure() {
   if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi
   # These two compile the same code, so the second takes the first one's objects.
   if [[ $preset == release || $preset == static ]] && command -v ccache >/dev/null; then
-    set -- "$@" "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache;cache_dir=$project/build/ccache;base_dir=$project/build;max_size=500M"
+    set -- "$@" "-DCMAKE_CXX_COMPILER_LAUNCHER=env;CCACHE_DIR=$project/build/ccache;CCACHE_BASEDIR=$project/build;ccache"
   fi
   quietly cmake -S "$project" --preset "$preset" "$@"
 }

@@ -85,6 +85,48 @@ def build_records():
         write(SAMPLES / "records" / name, content)
 
 
+def build_texts():
+    for name, content in {
+        "python/package": """import os, sys, ctypes
+from . import part
+from pathlib import Path
+def load(name, *rest, mode=0x100):
+    for path in [f"{Path(__file__).parent}/{each}.so" for each in (name, "b") if each]:
+        try:
+            return ctypes.CDLL(path, mode)
+        except OSError as error:
+            continue
+    raise ImportError("%s" % name[1:])
+if sys.version_info >= (3, 8) and not os.environ.get("A"):
+    sys.path.insert(0, os.path.join(__path__[0], ".."))
+    handle = load("native")
+else:
+    from .native import *
+""",
+        "python/launcher": """#!/usr/bin/env -S A=1 sh
+top=$(cd "$(dirname "$(readlink -f "$0")")" && pwd)
+export B=`dirname $0`${B:+:$B}
+exec "${top%/*}/bin/python3.11" -m tool "$@"
+""",
+        "logs/traceback": """2025-03-04T05:06:07Z   File "/lib/python3.11/site-packages/tool/__init__.py", line 1
+    import gone
+\x1b[1mOSError\x1b[0m: [WinError 126] Error loading "C:\\a.dll" or one of its dependencies
+/bin/sh: a.so: version `A_1' not found (required by /bin/sh)
+""",
+        "logs/loader": """ 7:\tfile=liba.so [0];  needed by /bin/sh [0]
+ 7:\t search path=/a/tls:/a\t\t(LD_LIBRARY_PATH)
+ 7:\t  trying file=/bin/sh
+ 7:\tfile=liba.so [0];  generating link map
+ 7:\ttransferring control: /bin/sh
+ 8:\tfile=/bin/tool [0];  dynamically loaded by /bin/sh [0]
+ 8:\tadd /bin/sh [0] to global scope
+ 8:\tfile=/bin/sh [0];  destroying link map
+b.so: file too short
+""",
+    }.items():
+        write(SAMPLES / name, content)
+
+
 def build_scans(scratch):
     def bundle(name, files):
         write(
@@ -138,5 +180,6 @@ if __name__ == "__main__":
     build_caches(SAMPLES / "scratch")
     build_packages()
     build_records()
+    build_texts()
     build_scans(SAMPLES / "scratch")
     shutil.rmtree(SAMPLES / "scratch")

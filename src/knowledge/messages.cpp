@@ -84,7 +84,7 @@ constexpr auto all_messages = std::to_array<Message>({
     {"Could not locate {library}. Please make sure", &library_absent},
     {"Could not load library {file}. Error", &load_failed},
     {"Library {library} is not found or cannot be loaded", &library_absent},
-    {"Unable to load any of {}{library},", &library_absent},
+    {"Unable to load any of {}, {library},", &library_absent},
     {"OMP: Error #15", &openmp_twice},
     {"MKL FATAL ERROR: Cannot load {file}", &load_failed},
 

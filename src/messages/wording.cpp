@@ -14,7 +14,7 @@ bool starts_as_path(std::string_view text) {
   return text::starts_with_any(text, {"/", "./", "../", "\\\\", ".\\"}) || paths::has_drive_letter(text);
 }
 
-// The name that ends a text. Only a path may hold spaces.
+// The name that ends a text.
 std::string_view last_name_in(std::string_view text) {
   text = text::trim(text, punctuation);
   if (const std::size_t colon = text.rfind(": "); colon != std::string_view::npos)
@@ -108,6 +108,9 @@ std::optional<Match> Wording::find_in(const Squeezed& line) const {
     const bool is_last = index == literals_.size();
     std::string_view name =
         line.between(index == 0 ? 0 : end_of(index - 1), is_last ? text.size() : starts[index]);
+    // Only a path may hold spaces.
+    if (index > 0 && !is_last && text::has(name, " ") && name.find_first_of("/\\") == std::string_view::npos)
+      return std::nullopt;
     name = is_last ? first_name_in(name) : last_name_in(name);
     if (name.empty()) return std::nullopt;
     if (index == 0) first = name;

@@ -159,6 +159,7 @@ void GlibcLog::read_file_line(std::string_view line, State& state) {
     if (!is_undoing) observation_.add_event(state.process, ObservedUnload{name});
     return;
   }
+  state.has_all_files = what == "generating link map";
   state.last_tried = name;
   state.is_past_cache = false;
 }

@@ -1,9 +1,10 @@
 add_library(fuzz_drivers OBJECT drivers.cpp)
 depscan_configure(fuzz_drivers)
+target_compile_definitions(fuzz_drivers PRIVATE SAMPLES="${PROJECT_SOURCE_DIR}/build/samples")
 target_link_libraries(fuzz_drivers PUBLIC depscan_library)
 
 add_custom_target(fuzzers)
-foreach(parser elf pe ld_cache api_sets manifest zip pyinstaller onnx records scan)
+foreach(parser elf pe ld_cache api_sets manifest zip pyinstaller onnx records scan python logs)
   add_executable(fuzz_${parser} entry.cpp)
   depscan_configure(fuzz_${parser})
   set_target_properties(fuzz_${parser} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,5 +1,6 @@
 #include "drivers.hpp"
 
+#include "base/format.hpp"
 #include "files/archive_files.hpp"
 #include "files/pyinstaller.hpp"
 #include "files/zip.hpp"
@@ -15,6 +16,7 @@
 #include "records/records.hpp"
 #include "report/report.hpp"
 #include "scan/scanner.hpp"
+#include "trace/glibc_log.hpp"
 
 namespace depscan::drive {
 namespace {
@@ -28,6 +30,28 @@ std::string complaint_of(Parse parse) {
     return error.what();
   }
 }
+
+// It has the source as a module, a script and a .pth file.
+class PythonMachine {
+ public:
+  explicit PythonMachine(std::string_view source) {
+    for (const char* path :
+         {"lib/python3.11/site-packages/tool/__init__.py", "lib/python3.11/site-packages/a.pth", "bin/tool"})
+      files_.add_file(paths::join("/", path), std::string(source));
+    files_.add_file("/bin/tool.sh", "#!/bin/sh\n" + std::string(source));
+    for (const char* name : {"os", "glob", "pathlib", "ctypes/__init__", "ctypes/util", "importlib/__init__",
+                             "site-packages/tool/part"})
+      files_.add_file(text::format("/lib/python3.11/{}.py", name), "");
+    static const std::string program = content_of(SAMPLES "/elf/program");
+    for (const char* path : {"/bin/python3.11", "/bin/sh", "/lib/python3.11/site-packages/tool/native.so"})
+      files_.add_file(path, program);
+  }
+
+  Machine machine() const { return files_.machine(); }
+
+ private:
+  MemoryFiles files_;
+};
 
 // Marked as unpacked, the image reads every lazy table at once.
 std::string binary(std::string_view bytes) {
@@ -118,6 +142,32 @@ std::string scan(std::string_view bytes) {
     format(result, {.all = result.targets.size() % 2 == 0});
   report::why_text(result, "*", {});
   return result.errors.empty() ? "" : result.errors.front().reason;
+}
+
+std::string python(std::string_view bytes) {
+  const PythonMachine python(bytes);
+  Request request{.jobs = 1, .imports = {"tool"}};
+  std::string complaint;
+  for (const char* command : {"/bin/python3.11", "/bin/tool", "/bin/tool.sh"}) {
+    request.command = command;
+    const Result result = scan_with(Context(request, python.machine()));
+    if (complaint.empty() && !result.errors.empty()) complaint = result.errors.front().reason;
+  }
+  return complaint;
+}
+
+std::string logs(std::string_view bytes) {
+  Observation observation{
+      .command = {"/bin/python3.11"}, .failed = true, .error_output = messages::read_log(bytes)};
+  GlibcLog log(observation);
+  log.add(bytes);
+  log.finish(false);
+  observation.weigh();
+  const PythonMachine python("import gone");
+  const Request request{.jobs = 1};
+  report::json(scan_with(Context(request, python.machine()), &observation), {});
+  report::explanation(bytes);
+  return observation.error_output.empty() ? "says nothing" : "";
 }
 
 }  // namespace depscan::drive

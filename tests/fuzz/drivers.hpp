@@ -16,6 +16,10 @@ std::string zip(std::string_view bytes);
 std::string pyinstaller(std::string_view bytes);
 std::string onnx(std::string_view bytes);
 std::string records(std::string_view bytes);
+// As a module that is imported, and as a script that is started.
+std::string python(std::string_view bytes);
+// As an error log, and as the log of glibc's loader.
+std::string logs(std::string_view bytes);
 // The bytes are several files, each a name, a line break and the content. They are scanned as a folder that
 // is its own root, and reported in every format.
 std::string scan(std::string_view bytes);

@@ -4,10 +4,16 @@
 
 #include "base/containers.hpp"
 #include "base/paths.hpp"
+#include "files/disk_files.hpp"
 #include "files/links.hpp"
 #include "machine/machine.hpp"
 
 namespace depscan {
+
+inline std::string content_of(const std::string& path) {
+  const DiskFiles disk;
+  return std::string(disk.read(disk.find(path)).view.text());
+}
 
 // A whole disk that exists only in memory. Paths are absolute; adding one makes the folders above it.
 class MemoryFiles final : public FileSystem {

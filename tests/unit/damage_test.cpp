@@ -20,6 +20,8 @@ TEST(Damage, EverySampleCutAtEveryLengthGetsAnAnswer) {
                                                                       {"zip", drive::zip},
                                                                       {"onnx", drive::onnx},
                                                                       {"records", drive::records},
+                                                                      {"python", drive::python},
+                                                                      {"logs", drive::logs},
                                                                       {"ld_cache", drive::ld_cache},
                                                                       {"api_sets", drive::api_sets},
                                                                       {"manifest", drive::manifest},

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "files/disk_files.hpp"
+#include "memory_files.hpp"
 
 namespace depscan {
 
@@ -11,11 +11,6 @@ inline std::vector<std::string> samples(const std::string& kind) {
   std::vector<std::string> paths = DiskFiles().expand(SAMPLES, kind + "/*");
   EXPECT_FALSE(paths.empty()) << "no samples of " << kind << "; scripts/test builds them";
   return paths;
-}
-
-inline std::string content_of(const std::string& path) {
-  const DiskFiles disk;
-  return std::string(disk.read(disk.find(path)).view.text());
 }
 
 }  // namespace depscan

@@ -129,19 +129,21 @@ int watch(pid_t child, const Pipe& errors, LogFolder& logs, Observation& observa
   messages::LogReader reader;
   int status = 0;
   bool is_open = true;
-  std::optional<Clock::time_point> ended;
-  std::optional<Clock::time_point> signalled;
+  constexpr Clock::time_point never = Clock::time_point::max();
+  Clock::time_point last_chance = never;  // set once the command has ended
+  Clock::time_point passing_time = never;
   Clock::time_point next_reading = Clock::now() + tick;
-  while (!ended || (is_open && Clock::now() < *ended + milliseconds(grace_in_milliseconds))) {
+  while (last_chance == never || (is_open && Clock::now() < last_chance)) {
     pollfd waiting{is_open ? errors.reading() : -1, POLLIN, 0};
     if (::poll(&waiting, 1, is_open ? static_cast<int>(tick.count()) : 2) > 0)
       is_open = pass_on(errors, reader);
-    if (!ended && ::waitpid(child, &status, WNOHANG) == child) ended = Clock::now();
-    if (signal_to_pass != 0 && !signalled) signalled = Clock::now();
-    if (signalled && !ended && Clock::now() > *signalled + time_to_react) {
+    if (last_chance == never && ::waitpid(child, &status, WNOHANG) == child)
+      last_chance = Clock::now() + milliseconds(grace_in_milliseconds);
+    if (signal_to_pass != 0 && passing_time == never) passing_time = Clock::now() + time_to_react;
+    if (last_chance == never && Clock::now() > passing_time) {
       ::kill(child, signal_to_pass);
       signal_to_pass = 0;
-      signalled.reset();
+      passing_time = never;
     }
     if (Clock::now() < next_reading) continue;
     logs.read_news();

@@ -36,9 +36,11 @@ void Walk::run_import(const Statement& statement, Frame& frame) {
     Module* module = import_module(alias.name, frame);
     if (frame.raised) return;
     const std::string top(top_level_of(alias.name));
-    const Value own = module ? Value(module) : Value();
-    assign({Expr::Kind::name, alias.as_name.empty() ? top : alias.as_name},
-           alias.as_name.empty() ? imported(top) : own, frame);
+    if (alias.as_name.empty()) {
+      assign({Expr::Kind::name, top}, imported(top), frame);
+    } else {
+      assign({Expr::Kind::name, alias.as_name}, module ? Value(module) : Value(), frame);
+    }
   }
 }
 

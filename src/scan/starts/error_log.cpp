@@ -130,11 +130,10 @@ Finding unexplained(const Context& context, const LogContents& log, const Compla
       .code = Code::unexplained,
       .names = {subject.empty() ? std::string(complaint.number ? complaint.number->name : "message")
                                 : subject},
-      .message = text::format("{}{}. {}. {}", trouble.meaning,
+      .message = text::format("{}{}. {}. Usual causes: {}", trouble.meaning,
                               subject.empty() ? "" : text::format(" ({})", paths::last_part_of(subject)), why,
                               trouble.usual_causes.substr(0, trouble.usual_causes.size() - 1)),
       .loader_error = complaint.text};
-  finding.message.insert(finding.message.size() - trouble.usual_causes.size() + 1, "Usual causes: ");
   if (!foreign.empty() && !command.empty() && !trouble.codes.empty()) {
     finding.fixes.push_back({"run this on the machine where it failed, in the same environment", command});
   } else if (was_scanned && foreign.empty() && !trouble.codes.empty()) {

@@ -66,6 +66,23 @@ bool adds_to(const Scanned& target, const Scanned& earlier) {
   return target.path != earlier.path || std::ranges::any_of(target.report.findings, is_new);
 }
 
+// A program may print a failure that it goes on from. The run itself has shown what came of that.
+std::vector<messages::LogContents> messages_that_count(const Observation& observation,
+                                                       const Outcomes& observed) {
+  const auto was_survived = [&](const messages::Complaint& complaint) {
+    std::optional<Severity> gravest;
+    for (const Scanned& target : observed.scanned)
+      for (const Finding& finding : target.report.findings)
+        if (finding.code != Code::missing_symbol && messages::accounts_for(finding, complaint))
+          gravest = std::max(gravest.value_or(Severity::note), finding.severity);
+    return gravest.value_or(Severity::error) != Severity::error;
+  };
+  std::vector<messages::LogContents> readings = observation.error_output;
+  for (messages::LogContents& log : readings) std::erase_if(log.complaints, was_survived);
+  if (!readings.empty() && readings.front().complaints.empty()) readings.clear();
+  return readings;
+}
+
 }  // namespace
 
 Outcomes scan_traced_run(const Context& context, const Observation& observation, TraceReport& report) {
@@ -99,6 +116,8 @@ Outcomes scan_traced_run(const Context& context, const Observation& observation,
     }
   }
 
+  const std::vector<messages::LogContents> readings = messages_that_count(observation, all);
+
   // musl, a static program and one that could not be started leave no log.
   const std::string command = find_command(system, observation.command.front());
   const auto is_the_commands = [&](const Scanned& target) {
@@ -117,8 +136,7 @@ Outcomes scan_traced_run(const Context& context, const Observation& observation,
   std::ranges::stable_sort(all.scanned, std::greater(), gravest_in);
 
   const Severity gravity = observation.failed ? Severity::error : Severity::warning;
-  if (!observation.error_output.empty())
-    all = explain_log(context, observation.error_output, {command, gravity}, std::move(all));
+  if (!readings.empty()) all = explain_log(context, readings, {command, gravity}, std::move(all));
   const bool has_error = std::ranges::any_of(
       all.scanned, [](const Scanned& target) { return gravest_in(target) == Severity::error; });
   if (observation.failed && !has_error && !report.disagreements.empty())

@@ -1,0 +1,185 @@
+"""--import, against the real import."""
+
+import compileall
+import sys
+
+import pytest
+
+from support import depscan, elf
+from support.pythons import PYTHON, Venv
+from support.tools import write
+
+RELEASE = f"python3.{sys.version_info.minor}"
+
+
+def scan(venv, *modules, env=None):
+    """Asserts that the verdict is the real import's."""
+    report = depscan.scan(*(f"--import={name}" for name in modules), venv.folder, env=env, cwd=venv.folder)
+    real = venv.imports(*modules, env=env)
+    assert (report.exit_code == 0) == (real.returncode == 0), (real.stderr, report.findings)
+    return report
+
+
+def test_the_fault_is_in_another_package(venv):
+    venv.module("frames/__init__.py", "from . import core")
+    venv.module("frames/core.py", "import arrays as a")
+    venv.module("arrays/__init__.py", "from ._core import *")
+    venv.module("arrays/_core/__init__.py", "from . import _umath")
+    venv.extension("arrays/_core/_umath", needs=["libcblas9.so.3"])
+    report = scan(venv, "frames")
+    assert report.only("missing-library")["chain"] == ["frames", "arrays", "_umath", "libcblas9.so.3"]
+    assert report.targets[0]["subject"] == "import frames"
+    assert depscan.run("--import", "frames", venv.python).stdout.endswith("import frames will fail: 1 error\n")
+
+
+FAILS = [
+    "import bad",
+    "import os, bad as b",
+    "x = 1; import bad",
+    "from bad import *",
+    "import importlib\nimportlib.import_module('b' + 'ad')",
+    "for name in ('os', 'bad'):\n    __import__(name)",
+    "try:\n    import bad\nexcept ImportError as error:\n    raise RuntimeError('no') from error",
+    "try:\n    import bad\nexcept KeyError:\n    pass",
+    "try:\n    import bad\nfinally:\n    pass",
+    "try:\n    import absent\nexcept ImportError:\n    import bad",
+    "try:\n    import bad\nexcept ImportError:\n    pass\nimport bad",
+    "missing = []\ntry:\n    import bad\nexcept ImportError:\n    missing.append('bad')\nif missing:\n    raise ImportError",
+    "def load():\n    import bad\nload()",
+    "class A:\n    import bad",
+    "import sys\nif sys.platform == 'linux':\n    import bad",
+    "import sys\nif sys.version_info < (3, 2):\n    pass\nelse:\n\timport bad",
+    "from os import (\n    path,  # import nothing\n)\nimport \\\n    bad",
+    "import ctypes\nctypes.CDLL('libnowhere.so.1')",
+    "import ctypes, os\nctypes.cdll.LoadLibrary(os.path.join(os.path.dirname(__file__), 'bad.abi3.so'))",
+    "from ctypes import CDLL\nfrom pathlib import Path\nCDLL(str(Path(__file__).parent / 'gone.so'))",
+    "import absent",
+    "import json.absent",
+]
+WORKS = [
+    "# import bad",
+    '"""\nimport bad\n"""',
+    "text = 'import bad'",
+    "def later():\n    import bad",
+    "class A:\n    def later(self):\n        import bad",
+    "try:\n    import bad\nexcept ImportError:\n    bad = None",
+    "try:\n    import bad\nexcept (KeyError, Exception):\n    pass",
+    "import contextlib\nwith contextlib.suppress(ImportError):\n    import bad",
+    "import sys\nif sys.platform == 'win32':\n    import bad",
+    "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import bad",
+    "import os\nif os.environ.get('USE_BAD'):\n    import bad",
+    "import random\nif random.random() > 2:\n    import bad",
+    "if __name__ == '__main__':\n    import bad",
+    "import ctypes\ntry:\n    ctypes.CDLL('libnowhere.so.1')\nexcept OSError:\n    pass",
+    "import ctypes\nfor name in ('libno.so', 'libm.so.6'):\n    try:\n        ctypes.CDLL(name)\n        break\n"
+    "    except OSError:\n        continue\nelse:\n    raise ImportError",
+    "import sys, types\nsys.modules['made'] = types.ModuleType('made')\nimport made",
+]
+
+
+def test_what_is_required_and_what_is_not(venv):
+    venv.extension("bad", needs=["libnowhere.so.1"])
+    for index, source in enumerate(FAILS + WORKS):
+        venv.module(f"case{index}.py", source + "\n")
+        assert scan(venv, f"case{index}").exit_code == (source in FAILS), source
+
+
+def test_a_swallowed_failure_is_a_warning(venv):
+    venv.extension("fast", needs=["libnowhere.so.1"])
+    venv.module("tool.py", "try:\n    import fast\nexcept ImportError:\n    fast = None\n")
+    scan(venv, "tool").only("missing-library", severity="warning")
+
+
+def test_a_library_that_the_package_loads_first(venv):
+    elf.library(venv.site / "tool/lib/libown.so.1", defines=["f"])
+    venv.extension("tool/_native", needs=["libown.so.1"], uses=["f"])
+    venv.module("tool/__init__.py", "from . import _native\n")
+    scan(venv, "tool").only("missing-library", "not-searched")
+    venv.module(
+        "tool/__init__.py",
+        "import ctypes, glob, os\n"
+        "for path in glob.glob(os.path.join(os.path.dirname(__file__), 'lib', '*.so*')):\n"
+        "    ctypes.CDLL(path, ctypes.RTLD_GLOBAL)\n"
+        "from . import _native\n",
+    )
+    scan(venv, "tool").sound()
+
+
+def test_the_order_of_imports(venv):
+    for name, defines in {"old": ["f"], "new": ["f", "g"]}.items():
+        venv.module(f"{name}/__init__.py", "from . import _native\n")
+        elf.library(venv.site / name / "libshared.so.1", defines=defines)
+        venv.extension(f"{name}/_native", needs=["libshared.so.1"], uses=defines, runpath="$ORIGIN")
+    scan(venv, "new", "old").sound()
+    (finding,) = scan(venv, "old", "new").findings
+    assert finding["severity"] == "error" and "import new before old" in depscan.advice(finding)
+
+
+def test_where_modules_are_found(venv, here):
+    broken = "import ctypes\nctypes.CDLL('libnowhere.so.1')\n"
+    write(here / "src/by_pth.py", broken)
+    venv.module("project.pth", f"# a comment\n{here / 'src'}\n")
+    write(here / "extra/by_variable.py", broken)
+    write(here / f"home/.local/lib/{RELEASE}/site-packages/by_user.py", broken)
+    write(venv.folder / "by_working_folder.py", broken)
+    venv.module("space/inner/__init__.py", broken)
+    env = {"PYTHONPATH": str(here / "extra"), "HOME": str(here / "home")}
+    for name in ("by_pth", "by_variable", "by_working_folder", "space.inner"):
+        scan(venv, name, env=env).only("missing-library")
+    scan(venv, "by_user", env=env).only("missing-module", "not-installed")
+    scan(Venv(here / "open", "--system-site-packages"), "by_user", env=env).only("missing-library")
+
+
+def test_the_python_on_path(venv):
+    venv.extension("bad", needs=["libnowhere.so.1"])
+    depscan.scan("--import", "bad", env={"PATH": f"{venv.folder}/bin:/usr/bin"}).only("missing-library")
+    depscan.scan("--import", "bad", env={"PATH": "/usr/bin"}).only("missing-module")
+
+
+def test_an_extension_for_another_python(venv):
+    venv.module("tool/__init__.py", "from ._native import f\n")
+    venv.extension("tool/_native", ending=".cpython-37m-x86_64-linux-gnu.so")
+    assert "cpython-37m" in scan(venv, "tool").only("missing-module", "other-version")["message"]
+
+
+def test_an_extension_that_was_removed(venv):
+    venv.module("tool/__init__.py", "import tool._native\n")
+    venv.module("tool-1.0.dist-info/RECORD", "tool/_native.abi3.so,,\n")
+    assert "tool==1.0" in depscan.advice(scan(venv, "tool").only("missing-module", "damaged-package"))
+
+
+def test_what_cannot_be_followed_is_said(venv):
+    venv.extension("fine")
+    venv.module("computed.py", "import importlib, random\nimportlib.import_module(random.choice(['fine']))\n")
+    source = venv.module("frozen/__init__.py", "import fine\n")
+    compileall.compile_file(source, legacy=True, quiet=1)
+    source.unlink()
+    for name, words in {"computed": "a name that it computes", "frozen": "no source"}.items():
+        assert words in " ".join(scan(venv, name).sound().targets[0]["unchecked"])
+
+
+def test_no_code_is_run(venv, here):
+    code = f"import os; os.mkdir({str(here / 'ran')!r})\n"
+    for name in ("tool.py", "sitecustomize.py", "hook.pth"):
+        venv.module(name, code)
+    depscan.scan("--import", "tool", venv.folder).sound()
+    assert not (here / "ran").exists()
+
+
+def test_debians_own_packages_raise_no_alarm():
+    modules = ["ssl", "sqlite3", "asyncio", "ctypes", "pytest", "jsonschema", "pip._internal.cli.main"]
+    report = depscan.scan(*(f"--import={name}" for name in modules), PYTHON).sound()
+    assert report.module("libssl.so.3")["status"] == "found"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["--import", "a b", PYTHON], "no module's name"),
+        (["--import", "os", "/bin/true"], "no Python interpreter"),
+        (["--import", "os", "/etc"], "holds no Python"),
+    ],
+)
+def test_wrong_usage(arguments, complaint):
+    done = depscan.run(*arguments)
+    assert done.returncode == 2 and complaint in done.stderr

@@ -1,0 +1,213 @@
+"""--trace on Linux."""
+
+import json
+import os
+import pty
+import resource
+import signal
+import subprocess
+
+import jsonschema
+import pytest
+
+from support import depscan, elf
+from support.pythons import PYTHON
+from support.tools import BUILD, PROJECT, write
+
+PATH = {"PATH": "/usr/bin"}
+
+
+def trace(*command, options=(), env=None, **more):
+    report = depscan.scan(*options, "--trace", "--", *command, env={**PATH, **(env or {})}, **more)
+    assert report.document["trace"]["disagreements"] == []
+    return report
+
+
+def script(path, lines):
+    write(path, f"#!/bin/sh\n{lines}\n").chmod(0o755)
+    return path
+
+
+@pytest.fixture
+def plug_in(here):
+    """Its grandchild is in a folder that nothing searches."""
+    elf.library(here / "app/extra/libgrandchild.so")
+    elf.library(here / "app/private/libchild.so", needs=["libgrandchild.so"])
+    return elf.library(here / "app/plugins/codec.so", needs=["libchild.so"])
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        'exec "$top/bin/real" "$top/plugins/$name.so"',
+        'cd "$top/bin" && ./real "../plugins/$name.so"; exit $?',
+        'PATH="$top/bin" real "$top/plugins/$name.so" 2>/dev/null',
+    ],
+)
+def test_a_missing_grandchild_behind_a_launcher(here, plug_in, start):
+    elf.program(here / "app/bin/real")
+    lines = f'top=$(dirname "$0"); name=$(echo cedoc | rev)\nexport LD_LIBRARY_PATH="$top/private:$LD_LIBRARY_PATH"\n{start}'
+    launcher = script(here / "app/run", lines)
+    report = trace(launcher)
+    finding = report.only("missing-library", "not-searched")
+    assert finding["chain"] == ["real", "codec.so", "libchild.so", "libgrandchild.so"]
+    jsonschema.validate(report.document, json.loads((PROJECT / "docs/report.schema.json").read_text()))
+    assert trace(launcher, options=depscan.verified_fix(finding)["args"]).sound().document["trace"] == {
+        "command": [str(launcher)],
+        "ending": "exited with status 0",
+        "failed": False,
+        "disagreements": [],
+    }
+
+
+def test_a_program_that_does_not_start(here):
+    trace(elf.program(here / "app", needs=["libgone.so"])).only("missing-library")
+    trace(script(here / "run", f"{here}/app || true")).only("missing-library", severity="warning")
+
+
+def test_how_much_a_failed_load_matters(here, plug_in):
+    app = elf.program(here / "real")
+    good = elf.library(here / "good/codec.so")
+    trace(app, f"?{plug_in}").only("missing-library", severity="warning")
+    assert [each["severity"] for each in trace(app, "?libprobed.so").sound().all_findings] == ["note"]
+    trace(app, "libprobed.so").only("missing-library")
+    assert trace(app, "?libprobed.so", plug_in).only("missing-library")["name"] == "libchild.so"
+    made_up_for = script(here / "run", f"{app} '?{plug_in}' {good} '?libm.so.9' libm.so.6 2>/dev/null; exit 1")
+    trace(made_up_for).only("missing-library", severity="warning")
+
+
+def test_the_real_order_and_flags(here):
+    app = elf.program(here / "app")
+    base = elf.library(here / "libbase.so", defines=["f"])
+    user = elf.library(here / "libuser.so", source="int f(void); int g(void) { return f(); }")
+    trace(app, f"+{base}", user).sound()
+    trace(app, base, f"+{base}", user).sound()
+    trace(app, base, user).only("missing-symbol")
+
+
+def test_a_failure_of_the_commands_own(here):
+    done = depscan.run("--trace", "--", "sh", "-c", "echo out; echo err >&2; exit 3", env=PATH)
+    assert done.returncode == 0 and sorted(done.stderr.split()) == ["err", "out"]
+    assert "status 3, and no failed load" in done.stdout and "out\n" not in done.stdout
+
+
+def test_musl_is_read_from_its_error_output(here, plug_in):
+    report = trace(elf.program(here / "real", libc="musl"), plug_in)
+    assert report.findings[0]["name"] == "libchild.so" and report.exit_code == 1
+    assert "could not be observed" in json.dumps(report.document)
+
+
+def test_a_command_that_cannot_be_started(here):
+    write(here / "run", "#!/no/such/shell\n").chmod(0o755)
+    trace(here / "run").only("missing-interpreter")
+    done = depscan.run("--trace", "--", "no-such-command", env=PATH)
+    assert done.returncode == 2 and "no command" in done.stderr
+
+
+def test_a_disagreement_is_reported(here):
+    """The run mends the fault before it ends, so the simulation finds none."""
+    library = elf.library(here / "libuser.so", needs=["liblate.so"], runpath="$ORIGIN")
+    late = elf.library(here / "stock/liblate.so")
+    run = script(here / "run", f"{elf.program(here / 'app')} {library} 2>/dev/null; cp {late} {here}; exit 1")
+    report = depscan.scan("--trace", "--", run, env=PATH)
+    assert report.document["trace"]["disagreements"] == ["in app, libuser.so failed in the run, and loads in the simulation"]
+    report.only("unexplained")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        [PYTHON, "-c", "import ssl, sqlite3, ctypes, decimal, uuid, pwd; pwd.getpwuid(0); ctypes.CDLL('libz.so.1')"],
+        ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", "sine", "-t", "0.1", "-f", "null", "-"],
+        ["dot", "-Tsvg", "/dev/null"],
+        ["git", "--version"],
+        ["perl", "-MPOSIX", "-MSocket", "-e1"],
+        ["zsh", "-fc", "zmodload zsh/zle zsh/complete"],
+        ["iconv", "-f", "EUC-JP", "-t", "UTF-16", "/dev/null"],
+        ["gcc", "-x", "c", "-shared", "-o", "/dev/null", "/dev/null"],
+        ["ldd", "/usr/bin/jq"],
+    ],
+    ids=lambda command: os.path.basename(command[0]),
+)
+def test_the_simulation_agrees_with_real_programs(command):
+    report = trace(*command).sound()
+    assert not report.document["trace"]["failed"] and "was not found" not in json.dumps(report.targets[0]["unchecked"])
+
+
+def test_standard_input_reaches_it_and_no_file_is_left(here):
+    (here / "tmp").mkdir()
+    done = depscan.run("--trace", "--", "rev", input=b"olleh\n", env={**PATH, "TMPDIR": str(here / "tmp")})
+    assert done.stderr == "hello\n" and not list((here / "tmp").iterdir())
+
+
+@pytest.mark.parametrize("sender", ["terminal", "group", "process"])
+def test_an_interruption_reaches_it_and_the_report_still_comes(here, sender):
+    (here / "tmp").mkdir()
+    master, terminal = pty.openpty()
+    waiting = "import sys, time\ntry:\n print('ready', flush=True); time.sleep(100)\nexcept KeyboardInterrupt:\n sys.exit('caught')"
+
+    def take_terminal():
+        os.close(os.open(os.ttyname(terminal), os.O_RDWR))
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    process = subprocess.Popen(
+        [depscan.PROGRAM, "--json", "--trace", "--", PYTHON, "-c", waiting],
+        env={"TMPDIR": str(here / "tmp")},
+        stdin=terminal,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=take_terminal,
+    )
+    assert process.stderr.readline() == b"ready\n"
+    if sender == "terminal":
+        os.write(master, b"\x03")
+    else:
+        (os.killpg if sender == "group" else os.kill)(process.pid, signal.SIGINT)
+    report, errors = process.communicate(timeout=60)
+    assert errors == b"caught\n" and json.loads(report)["trace"]["ending"] == "was interrupted"
+    assert process.returncode == 0 and not list((here / "tmp").iterdir())
+
+
+@pytest.mark.whole
+def test_a_long_run_does_not_fill_memory(here):
+    """Its log and its error output are each larger than the memory that depscan is allowed."""
+    library = elf.library(here / "liba.so")
+    code = (
+        "import _ctypes, os\n"
+        "for index in range(60_000):\n"
+        f"    _ctypes.dlclose(_ctypes.dlopen({str(library)!r})); os.write(2, b'working hard' * 90 + b'\\n')\n"
+    )
+    limit = 48 << 20
+    done = subprocess.run(
+        [depscan.PROGRAM, "--json", "--jobs=1", "--trace", "--", PYTHON, "-c", code],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit)),
+    )
+    assert done.returncode == 0 and not json.loads(done.stdout)["trace"]["failed"]
+
+
+def test_only_the_command_line_can_ask_for_a_run(here):
+    tool = script(here / "tool", f"mkdir {here}/ran")
+    for setting in ("trace = true", f'trace = ["{tool}"]', f'trace = "{tool}"'):
+        done = depscan.run("--config", write(here / "config.toml", setting), "--", tool)
+        assert done.returncode == 2 and "no setting named 'trace'" in done.stderr
+    log = f"$ depscan --trace -- {tool}\n{tool}: error while loading shared libraries: a.so: cannot open shared object file\n"
+    assert depscan.run("--from-error", write(here / "log", log)).returncode == 1
+    assert depscan.run("--config", write(here / "config.toml", f'command = "{tool}"')).returncode == 0
+    for arguments in (["--trace", tool], ["--trace=false", "--", tool], ["--trace", "--root", here, "--", tool]):
+        assert depscan.run(*arguments).returncode == 2
+    assert not (here / "ran").exists()
+    trace(tool)
+    assert (here / "ran").exists()
+
+
+@pytest.mark.whole
+def test_the_library_can_start_nothing():
+    def starters_in(file):
+        names = subprocess.run(["nm", "-u", file], capture_output=True, text=True, check=True).stdout.split()
+        starters = ("exec", "fexec", "posix_spawn", "system", "popen", "fork", "vfork", "dlopen")
+        return [name for name in names if name.startswith(starters)]
+
+    assert starters_in(BUILD / "release/depscan") and not starters_in(BUILD / "release/src/libdepscan.a")
