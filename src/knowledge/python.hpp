@@ -62,6 +62,9 @@ constexpr auto python_c_imports = std::to_array<PythonCImport>({
     {"CYTHON_COMPRESS_STRINGS", "zlib", true},        // __Pyx_DecompressString
 });
 
+// From __Pyx_ImportFunction.
+constexpr std::string_view cython_function_import = "does not export expected C function";
+
 // Widely used modules, and the names under which pip has them. From each project's own install instructions.
 struct PythonDistribution {
   std::string_view module;

@@ -186,8 +186,9 @@ void LogReader::read_block() {
   if (rows.empty() && !has_numbers) return;
   seems_wrapped_ = seems_wrapped_ || seems_wrapped(lines);
   for (const Wrapping wrapping : {Wrapping::none, Wrapping::at_column, Wrapping::at_words})
-    read_lines(unwrapped(lines, wrapping), rows, has_numbers,
-               readings_.at(static_cast<std::size_t>(wrapping)));
+    if (origin_ == Origin::person || wrapping == Wrapping::none)
+      read_lines(unwrapped(lines, wrapping), rows, has_numbers,
+                 readings_.at(static_cast<std::size_t>(wrapping)));
 }
 
 void LogReader::add(std::string_view text) {
@@ -231,7 +232,7 @@ std::vector<LogContents> read_log(std::string_view bytes) {
   } else if (3 * static_cast<std::size_t>(std::ranges::count(start, '\0')) > start.size()) {
     mark = start.front() == '\0' ? "\xfe\xff" : "\xff\xfe";
   }
-  LogReader reader;
+  LogReader reader(Origin::person);
   for (std::size_t at = 0; at < bytes.size(); at += piece)
     reader.add(text::decode_file(mark + std::string(bytes.substr(at, piece))));
   return std::move(reader).finish();

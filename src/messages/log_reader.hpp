@@ -15,8 +15,13 @@ struct LogContents {
   std::vector<std::string> paths;     // every other file or folder that lies near a complaint
 };
 
+// What a person has passed on may have been wrapped.
+enum class Origin { program, person };
+
 class LogReader {
  public:
+  explicit LogReader(Origin origin) : origin_(origin) {}
+
   // UTF-8, or what is near it.
   void add(std::string_view text);
   // One for each way in which the log may have been wrapped, the likeliest first. Those without a complaint
@@ -26,6 +31,7 @@ class LogReader {
  private:
   void read_block();
 
+  Origin origin_;
   std::string block_;
   std::array<LogContents, 3> readings_;  // by Wrapping
   bool seems_wrapped_ = false;

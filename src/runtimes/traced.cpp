@@ -182,15 +182,16 @@ class Replay {
   void repeat_mapping(std::size_t index) {
     const auto& open = std::get<ObservedOpen>(observed_.events[index]);
     const ModuleId known = module_at(open.name);
-    if (events_.is_loaded(known) || undone_.contains(known)) return;
+    if (events_.is_loaded(known) || undone_.erase(known) > 0) return;
     const Files seen = files_from(index);
     if (is_gone(open, {seen.front()})) return;
     Open call = call_for(open);
     call.search = search_that_fits(call, seen);
-    const bool succeeded = events_.attempt(call).succeeded;
-    for (ModuleId id = 0; id < events_.graph().size() && !succeeded; ++id)
-      if (events_.graph()[id].presence == Presence::rolled_back) undone_.insert(id);
-    compare(open, {}, succeeded);
+    const LoadResult result = events_.attempt(call);
+    undone_.clear();
+    for (ModuleId id = 0; id < events_.graph().size() && !result.succeeded; ++id)
+      if (events_.graph()[id].presence == Presence::rolled_back && id != result.module) undone_.insert(id);
+    compare(open, {}, result.succeeded);
   }
 
   Events& events_;

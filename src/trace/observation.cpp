@@ -29,6 +29,12 @@ bool was_there(const ObservedOpen& open) {
   return !open.mapped.empty();
 }
 
+bool says_more(const ObservedOpen& later, const ObservedOpen& earlier) {
+  // One whose outcome is unknown may have made up for the earlier.
+  if (was_there(later)) return !was_there(earlier) || !later.succeeded.has_value();
+  return !was_there(earlier) && text::has(earlier.name, "/") && !text::has(later.name, "/");
+}
+
 // Of the attempts at one library that nothing made up for, the one that says the most.
 std::vector<ObservedOpen*> lasting_failures(ObservedProcess& process) {
   std::vector<ObservedOpen*> lasting;
@@ -44,8 +50,7 @@ std::vector<ObservedOpen*> lasting_failures(ObservedProcess& process) {
     ObservedOpen** earlier = first_where(lasting, is_akin);
     if (!earlier) {
       lasting.push_back(open);
-    } else if (!was_there(**earlier) &&
-               (was_there(*open) || (text::has((*earlier)->name, "/") && !text::has(open->name, "/")))) {
+    } else if (says_more(*open, **earlier)) {
       *earlier = open;
     }
   }
@@ -98,12 +103,10 @@ void Observation::weigh() {
     if (process.start.succeeded == false) failures.push_back(&process.start);
   }
   const auto is_telling = [&](const ObservedOpen* open) {
-    const auto names_it = [&](const messages::Complaint& complaint) {
-      return messages::stem_of(complaint.subject()) == messages::stem_of(open->name);
+    const auto ends_on_it = [&](const messages::LogContents& log) {
+      return messages::stem_of(log.complaints.back().subject()) == messages::stem_of(open->name);
     };
-    return was_there(*open) || std::ranges::any_of(error_output, [&](const messages::LogContents& log) {
-             return std::ranges::any_of(log.complaints, names_it);
-           });
+    return was_there(*open) || std::ranges::any_of(error_output, ends_on_it);
   };
   // Programs probe for much that they can do without, so a probe is blamed only when nothing else can be.
   const bool has_better = std::ranges::any_of(failures, is_telling) || !error_output.empty();

@@ -126,7 +126,7 @@ int watch(pid_t child, const Pipe& errors, LogFolder& logs, Observation& observa
   using std::chrono::milliseconds;
   constexpr milliseconds tick(20);
   constexpr milliseconds time_to_react(200);
-  messages::LogReader reader;
+  messages::LogReader reader(messages::Origin::program);
   int status = 0;
   bool is_open = true;
   constexpr Clock::time_point never = Clock::time_point::max();

@@ -43,6 +43,19 @@ std::string path_of(HANDLE file) {
   return path.starts_with(R"(\\?\)") ? path.substr(4) : path;
 }
 
+// Wine maps its own build of a system file in place of the copy that its search found.
+bool is_wines_own(const std::string& path) {
+  return text::matches_glob(R"(*\wine\*-windows\*)", path);
+}
+
+std::string program_at(HANDLE file) {
+  std::string path = path_of(file);
+  if (!is_wines_own(path)) return path;
+  const std::string system =
+      os::narrow(os::text_from(GetSystemDirectoryW)).append("\\").append(paths::last_part_of(path));
+  return GetFileAttributesW(os::widen(system).c_str()) == INVALID_FILE_ATTRIBUTES ? path : system;
+}
+
 template <class Value>
 Value read_from(HANDLE process, const void* base, std::size_t offset) {
   Value value{};
@@ -89,7 +102,7 @@ class Debugger {
     switch (event.dwDebugEventCode) {
       case CREATE_PROCESS_DEBUG_EVENT:
         debuggee.handle = event.u.CreateProcessInfo.hProcess;
-        process = {.program = path_of(event.u.CreateProcessInfo.hFile), .shows_calls = false};
+        process = {.program = program_at(event.u.CreateProcessInfo.hFile), .shows_calls = false};
         process.start = {.name = process.program, .mapped = {process.program}};
         break;
       case LOAD_DLL_DEBUG_EVENT: load(event.u.LoadDll, debuggee); break;
@@ -124,11 +137,15 @@ class Debugger {
   void load(const LOAD_DLL_DEBUG_INFO& dll, Debuggee& debuggee) {
     const std::string path = path_of(dll.hFile);
     if (debuggee.process.search_path.empty()) read_surroundings(debuggee.handle, debuggee.process);
-    if (path.empty()) return;
+    is_wine_ = is_wine_ || is_wines_own(path);
+    if (path.empty() || is_wines_own(path)) return;
     debuggee.mapped[dll.lpBaseOfDll] = path;
     if (debuggee.has_started) {
-      observation_.add_event(debuggee.process,
-                             ObservedOpen{.name = path, .mapped = {path}, .succeeded = true});
+      // Wine leaves the files of a failed load mapped, so there, staying proves nothing.
+      observation_.add_event(
+          debuggee.process,
+          ObservedOpen{
+              .name = path, .mapped = {path}, .succeeded = is_wine_ ? std::nullopt : std::optional(true)});
     } else {
       debuggee.process.start.mapped.push_back(path);
     }
@@ -170,6 +187,7 @@ class Debugger {
   Observation& observation_;
   messages::LogReader& errors_;
   std::map<DWORD, Debuggee> debuggees_;
+  bool is_wine_ = false;
 };
 
 // Returns whether there was any.
@@ -249,7 +267,7 @@ Observation run_and_observe(const RunPlan& plan) {
   DebugSetProcessKillOnExit(FALSE);
   SetConsoleCtrlHandler(note_interruption, TRUE);
 
-  messages::LogReader reader;
+  messages::LogReader reader(messages::Origin::program);
   Debugger debugger(observation, reader);
   const DWORD status = watch(started.dwProcessId, reading.get(), debugger, reader);
   SetConsoleCtrlHandler(note_interruption, FALSE);

@@ -77,13 +77,19 @@ void Walk::follow_c_imports(const Module& extension, Frame& frame) {
     if (row.is_one_choice ? has('\0' + module + '\0') : truth_of(can_import(module)) == true)
       import_module(module, frame);
   }
+  // Cython imports the modules whose C functions it calls as it starts.
+  const bool is_certain = has(knowledge::cython_function_import);
   for (const std::string& name : module_names_in(constants, top_level_of(extension.name))) {
     const Module* package = pointer_in<Module>(imported(name.substr(0, name.rfind('.'))));
-    if (package && !modules_.contains(name) && find(name, package).kind == Location::Kind::extension)
-      perhaps(frame, [&] {
-        import_module(name, frame);
-        return Flow::next;
-      });
+    if (!package || frame.raised || name == extension.name ||
+        find(name, package).kind != Location::Kind::extension)
+      continue;
+    const auto import_it = [&] {
+      import_module(name, frame);
+      return Flow::next;
+    };
+    if (is_certain) import_it();
+    if (!is_certain) perhaps(frame, import_it);
   }
 }
 
