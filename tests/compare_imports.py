@@ -48,6 +48,8 @@ class Environment:
         variables = {**self.variables, **variables}
         if self.install.windows:
             variables["WINEPATH"] = variables.pop("PATH")
+            # Wine's own C runtime lacks functions that NumPy calls.
+            variables["WINEDLLOVERRIDES"] = "mscoree,mshtml=;ucrtbase=n,b;winedbg.exe=d"
             done = wine.run(self.python, *arguments, env=variables, cwd=TOP)
         else:
             done = subprocess.run([self.python, *arguments], env=variables, cwd=TOP, capture_output=True)

@@ -125,6 +125,8 @@ constexpr auto all_messages = std::to_array<Message>({
     {"numpy.dtype size changed", &numpy_mismatch},
     {"module compiled against A{}I version", &numpy_mismatch},
     {"Importing the numpy C-extensions failed", &import_failed},
+    {"multiarray failed to import", &import_failed},
+    {"recursion is detected during loading of \"{file}\"", &import_failed},
     {"Unable to import required dependenc", &import_failed},
     {"Failed to load the native TensorFlow runtime", &import_failed},
 

@@ -52,14 +52,21 @@ constexpr auto python_loads = std::to_array<PythonLoad>({
 
 // The message of a C header's import function, which every extension that uses the header calls as it starts.
 struct PythonCImport {
+  enum class Surety {
+    always,
+    if_named,      // it is one of several, and then its name is among the strings too
+    if_installed,  // an extension may be made to do without it
+  };
+
   std::string_view marker;
   std::string_view module;
-  bool is_one_choice = false;  // of several, so the module's own name must be among the strings too
+  Surety surety{};
 };
 
 constexpr auto python_c_imports = std::to_array<PythonCImport>({
-    {"_ARRAY_API is not PyCapsule object", "numpy"},  // import_array, in numpy/__multiarray_api.h
-    {"CYTHON_COMPRESS_STRINGS", "zlib", true},        // __Pyx_DecompressString
+    {"_ARRAY_API is not PyCapsule object", "numpy", PythonCImport::Surety::if_installed},  // import_array
+    {"CYTHON_COMPRESS_STRINGS", "zlib", PythonCImport::Surety::if_named},  // __Pyx_DecompressString
+    {"_init_cffi_1_0_external_module", "_cffi_backend"},                   // _cffi_init
 });
 
 // From __Pyx_ImportFunction.

@@ -27,6 +27,7 @@ struct AbsentModule {
   std::vector<std::string> route;
   std::vector<std::string> folders;  // where it was sought
   bool is_member = false;            // `from package import name` asked for it
+  bool is_suspicion = false;  // it may be something else than a module, unless a package has it on record
 };
 
 // What the runtimes know beyond their load events.

@@ -148,6 +148,14 @@ def test_an_extension_that_was_removed(venv):
     assert "tool==1.0" in depscan.advice(scan(venv, "tool").only("missing-module", "damaged-package"))
 
 
+def test_a_name_that_only_the_record_shows_to_be_a_module(venv):
+    venv.module("tool/__init__.py", "def check():\n    from . import _native\ncheck()\n")
+    venv.module("tool-1.0.dist-info/RECORD", "tool/_native.abi3.so,,\n")
+    scan(venv, "tool").only("missing-module", "damaged-package")
+    venv.module("tool/__init__.py", "globals()['_other'] = 1\nfrom . import _other\n")
+    scan(venv, "tool").sound()
+
+
 def test_what_cannot_be_followed_is_said(venv):
     venv.extension("fine")
     venv.module("computed.py", "import importlib, random\nimportlib.import_module(random.choice(['fine']))\n")

@@ -58,6 +58,16 @@ std::optional<Absence> as_removed(const Inquiry& inquiry, const AbsentModule& mo
 Absence absence_of(const Inquiry& inquiry, const AbsentModule& module) {
   if (std::optional<Absence> removed = as_removed(inquiry, module)) return *removed;
   if (std::optional<Absence> other = as_other_build(inquiry, module)) return *other;
+  // A folder of type stubs passes for a package once the extension of its name is gone.
+  if (const std::size_t dot = module.name.rfind('.');
+      dot != std::string::npos && !module.folders.empty() && !module.is_suspicion) {
+    const AbsentModule parent{.name = module.name.substr(0, dot),
+                              .folders = {paths::parent(module.folders.front())}};
+    if (std::optional<Absence> removed = as_removed(inquiry, parent)) {
+      removed->predicate.insert(0, "is part of what ");
+      return *removed;
+    }
+  }
   if (const std::string_view top = python::top_level_of(module.name); top != module.name)
     return {Cause::unknown,
             text::format("the installed {} does not have", top),
@@ -84,6 +94,9 @@ std::vector<Case> missing_module(const Inquiry& inquiry) {
     Fault fault = fault_of(inquiry.graph, Code::missing_module, inquiry.graph.target);
     fault.name = module.name;
     const Absence absence = absence_of(inquiry, module);
+    if (module.is_suspicion && absence.cause != Cause::damaged_package &&
+        absence.cause != Cause::other_version)
+      continue;
     const auto words = [absence, &module](const Inquiry& /*inquiry*/, const Group& /*group*/, Draft& draft) {
       draft.message = text::format("{} imports {}, which {}",
                                    module.importer == "__main__" ? "the program" : module.importer,

@@ -102,6 +102,9 @@ Value Walk::import_member(Module& from, const std::string& name, Frame& frame) {
          frame);
     return {};
   }
+  if (is_package(from) && from.state == Module::State::running && frame.is_required())
+    report({"ImportError",
+            AbsentModule{full, frame.module->name, route_to(full), folders_of(&from), true, true}});
   ++frame.doubts;
   return attribute_of(&from, name, frame);
 }

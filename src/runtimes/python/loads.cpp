@@ -70,11 +70,12 @@ void Walk::follow_c_imports(const Module& extension, Frame& frame) {
     return std::ranges::any_of(constants,
                                [&](const ByteView& part) { return text::has(part.text(), marker); });
   };
+  using Surety = knowledge::PythonCImport::Surety;
   for (const knowledge::PythonCImport& row : knowledge::python_c_imports) {
     const std::string module(row.module);
     if (top_level_of(extension.name) == module || !has(row.marker)) continue;
-    // An extension may be made to do without another package.
-    if (row.is_one_choice ? has('\0' + module + '\0') : truth_of(can_import(module)) == true)
+    if (row.surety == Surety::if_named && !has('\0' + module + '\0')) continue;
+    if (row.surety != Surety::if_installed || truth_of(can_import(module)) == true)
       import_module(module, frame);
   }
   // Cython imports the modules whose C functions it calls as it starts.
@@ -98,6 +99,13 @@ void Walk::load_known_files(const Module& module, Frame& frame) {
       knowledge::python_loads, [&](const knowledge::PythonLoad& each) { return each.module == module.name; });
   if (!row || module.location.kind != Location::Kind::source) return;
   const std::string folder = paths::parent(module.location.file);
+  if (frame.is_required() && text::has(row->*python().dialect->known_files, module.name + ".")) {
+    std::vector<std::string> folders = system().files().expand(folder, "python-3*");
+    folders.push_back(folder);
+    if (find_module(system(), python(), folders, module.name).kind != Location::Kind::extension)
+      report({"ImportError",
+              AbsentModule{module.name, module.name, route_to(module.name), folders, false, true}});
+  }
   for (const std::string_view pattern : text::words(row->*python().dialect->known_files)) {
     for (const std::string& file : text::has(pattern, "*") ? system().files().expand(folder, pattern)
                                                            : std::vector{paths::join(folder, pattern)}) {
