@@ -53,7 +53,7 @@ class Environment:
             done = wine.run(self.python, *arguments, env=variables, cwd=TOP)
         else:
             done = subprocess.run([self.python, *arguments], env=variables, cwd=TOP, capture_output=True)
-        return done.returncode == 0, done.stderr
+        return done.returncode == 0, done.stdout + done.stderr
 
     def files_of(self, module):
         if self.install.windows:

@@ -66,7 +66,7 @@ constexpr auto all_messages = std::to_array<Message>({
     {"Library {library} (which is needed by L\"{file}\") not found", &library_absent},
     {"Loading library {library} (which is needed by L\"{file}\") failed", &other_architecture},
     {"Importing dlls for L\"{program}\" failed"},
-    {"to unimplemented function {library}.dll.{symbol},", &symbol_absent},
+    {"to unimplemented function {file}.dll.", &load_failed},
 
     // CUDA
     {"CUDA driver version is insufficient", &driver_unfit},
@@ -120,6 +120,7 @@ constexpr auto all_messages = std::to_array<Message>({
     {"Could not find/load shared object file '{file}'", &load_failed},
     {"No module named '{module}'", &module_absent},
     {"Failed to import '{module}.decompress'", &module_absent},
+    {"PyCapsule_Import could not import module \"{module}\"", &module_absent},
     {"cannot import name '{module}' from", &module_absent},
     {"compiled using NumPy 1.x cannot be run in", &numpy_mismatch},
     {"numpy.dtype size changed", &numpy_mismatch},
@@ -150,6 +151,9 @@ constexpr auto all_messages = std::to_array<Message>({
     {"You must install or update .NET to run this application", &framework_absent},
     {"You must install .NET to run this application", &framework_absent},
     {"Couldn't find a valid ICU package", &icu_absent},
+
+    // A package may put a failed load in words of its own.
+    {"Traceback (most recent call last)", &python_raised},
 });
 
 constexpr auto all_numbers = std::to_array<ErrorNumber>({
@@ -166,6 +170,8 @@ constexpr auto all_numbers = std::to_array<ErrorNumber>({
     {0xc0000138, "STATUS_ORDINAL_NOT_FOUND", "", &symbol_absent},
     {0xc0000139, "STATUS_ENTRYPOINT_NOT_FOUND", "", &symbol_absent},
     {0xc0000142, "STATUS_DLL_INIT_FAILED", "", &start_failed},
+    {0xc06d007e, "VcppException(ERROR_MOD_NOT_FOUND)", "", &delay_load_failed},
+    {0xc06d007f, "VcppException(ERROR_PROC_NOT_FOUND)", "", &delay_load_failed},
     {0xc0150002, "STATUS_SXS_CANT_GEN_ACTCTX", "", &assembly_absent},
 });
 // clang-format on

@@ -15,7 +15,8 @@ struct Trouble {
   std::string_view meaning;
   std::string_view usual_causes;
   std::string_view next_step;
-  std::string_view names;  // patterns for those findings' names, where the message gives none
+  std::string_view names;       // patterns for those findings' names, where the message gives none
+  bool is_last_resort = false;  // it need not be about a load at all
 };
 
 // In a wording, spaces count for nothing, {} stands for any text, and each of these for what it names:

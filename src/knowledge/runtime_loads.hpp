@@ -32,6 +32,9 @@ constexpr std::string_view linked_as_a_set =
     "libmkl_core.* libmkl_*lp64.* libmkl_*_thread.* libmkl_sequential.* libmkl_cdft_core.* libmkl_def.* "
     "libmkl_mc* libmkl_avx* libmkl_vml_*";
 
+// These call into what they delay-load before they do any work. MKL's threading layer does so with OpenMP.
+constexpr std::string_view always_make_delay_loads = "mkl_intel_thread.#.dll";
+
 constexpr std::string_view linux_cuda_driver = "libcuda.so.1";
 constexpr std::string_view windows_cuda_driver = "nvcuda.dll";
 

@@ -78,6 +78,14 @@ constexpr Trouble load_failed{not_loaded,
     "A native library did not load, and the message does not say why",
     "A library that it needs is absent, too old, or for another processor.",
     scan_the_file};
+constexpr Trouble delay_load_failed{not_loaded,
+    "A delay-loaded DLL, or a function of it, was not found at its first call",
+    "A library that is needed only for some work, such as an OpenMP runtime, is absent or too old.",
+    scan_the_file};
+constexpr Trouble python_raised{not_loaded,
+    "Python stopped on an exception that is no loader's message",
+    "The fault is in Python code, or a package has put a failed load in words of its own.",
+    trace_the_program, "", true};
 constexpr Trouble import_failed{not_loaded,
     "A Python package's compiled part did not load",
     "A library that it needs is absent or too old, or the package was installed for another Python.",

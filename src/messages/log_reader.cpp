@@ -41,9 +41,9 @@ const std::vector<Row>& all_rows() {
 // As the words of a line that has been squeezed would hold it.
 bool may_hold_number(std::string_view text) {
   const auto has = [&](std::string_view part) { return text::has(text, part); };
-  return std::ranges::any_of(
-      text::words("126 127 182 193 1114 14001 c0000 C0000 c0150 C0150 8007 -1073 -1072 -2147 32212 32226"),
-      has);
+  return std::ranges::any_of(text::words("126 127 182 193 1114 14001 c0000 C0000 c0150 C0150 c06d C06D 8007 "
+                                         "-1073 -1072 -1066 -2147 32212 32226 32283"),
+                             has);
 }
 
 const knowledge::ErrorNumber* number_in(std::string_view line) {
@@ -210,8 +210,14 @@ void LogReader::add(std::string_view text) {
 std::vector<LogContents> LogReader::finish() && {
   read_block();
   if (seems_wrapped_) std::swap(readings_[0], readings_[1]);
+  const auto is_last_resort = [](const Complaint& each) { return each.trouble->is_last_resort; };
+  const auto has_no_better = [&](const LogContents& reading) {
+    return std::ranges::all_of(reading.complaints, is_last_resort);
+  };
+  const bool keeps_last_resort = origin_ == Origin::person && std::ranges::all_of(readings_, has_no_better);
   std::vector<LogContents> readings;
   for (LogContents& reading : readings_) {
+    if (!keeps_last_resort) std::erase_if(reading.complaints, is_last_resort);
     // Runtimes wrap the loader's message in vaguer ones of their own.
     const auto names_nothing = [](const Complaint& each) { return each.is_vague(); };
     if (!std::ranges::all_of(reading.complaints, names_nothing))

@@ -53,6 +53,7 @@ FAILS = [
     "import ctypes\nctypes.CDLL('libnowhere.so.1')",
     "import ctypes, os\nctypes.cdll.LoadLibrary(os.path.join(os.path.dirname(__file__), 'bad.abi3.so'))",
     "from ctypes import CDLL\nfrom pathlib import Path\nCDLL(str(Path(__file__).parent / 'gone.so'))",
+    "import os\nif not os.path.exists(os.path.dirname(__file__) + '/libown.so'):\n    raise Exception('no')",
     "import absent",
     "import json.absent",
 ]

@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "knowledge/runtime_loads.hpp"
 
 namespace depscan {
 namespace {
@@ -140,8 +141,11 @@ void WindowsLoader::load_delayed() {
     if (module.system || module.image->pe().wine_builtin) continue;
     for (const PeImport& import : module.image->pe().imports) {
       if (!import.delayed) continue;
-      const Pass pass{std::max(module.pass.phase, Phase::delay),
-                      std::min(module.pass.importance, Importance::expected)};
+      const bool is_certain =
+          text::matches_any_pattern(knowledge::always_make_delay_loads, text::lower(module.name));
+      const Pass pass{
+          std::max(module.pass.phase, Phase::delay),
+          std::min(module.pass.importance, is_certain ? Importance::required : Importance::expected)};
       Call call = begin_call(pass, SearchMode::standard, {});
       const ModuleId provider = resolve({id, import.dll, NeedKind::delay}, call);
       // GetProcAddress comes after LoadLibrary, so its failure unloads nothing.

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "base/containers.hpp"
+#include "base/paths.hpp"
 #include "base/text.hpp"
 #include "runtimes/python/walk.hpp"
 
@@ -109,6 +110,13 @@ void Walk::raise(const Expr& exception, Frame& frame) {
   const Expr& callee = exception.kind == Expr::Kind::call ? exception.parts.front() : exception;
   Raised raised = frame.last_caught.value_or(Raised());
   if (exception.kind == Expr::Kind::call || class_named(callee.text)) raised.type = callee.text;
+  if (!has_cause(raised) && !absent_library_.empty()) {
+    std::vector<std::string> route = route_to(top_level_of(frame.module->name));
+    route.emplace_back(paths::file_name(absent_library_));
+    raised.cause = FailedOpen{by_path(absent_library_, Importance::expected, events_.graph().program),
+                              std::move(route),
+                              {.role = "sought by the code of " + frame.module->name}};
+  }
   frame.raised = std::move(raised);
 }
 

@@ -91,7 +91,8 @@ Value Walk::attribute_of(const Value& owner, const std::string& name, Frame& fra
   // Packages import their parts on first use through this.
   const Value* hook = value_at(module->scope->names, "__getattr__");
   const Function* function = hook ? pointer_in<const Function>(*hook) : nullptr;
-  if (!function || module->state != Module::State::imported || module->is_open) return {};
+  if (!function || module->state != Module::State::imported) return {};
+  if (module->is_open && find(module->name + "." + name, module).kind == Location::Kind::nowhere) return {};
   function->calls = 0;
   Value value = call(*function, {{name}}, frame);
   if (frame.raised && frame.raised->type == "AttributeError") frame.raised.reset();

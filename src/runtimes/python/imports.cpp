@@ -237,6 +237,7 @@ void Walk::execute(Module& module, bool is_required, int depth) {
   module.state = Module::State::running;
   module.is_required = is_required;
   running_.push_back(&module);
+  absent_library_.clear();
   Frame frame{.module = &module, .importing = &module, .scope = module.scope, .depth = depth + 1};
   const std::size_t mark = doubtful_.size();
 
@@ -264,6 +265,7 @@ void Walk::execute(Module& module, bool is_required, int depth) {
 
   doubtful_.resize(std::min(mark, doubtful_.size()));
   running_.pop_back();
+  absent_library_.clear();
   module.failure = std::move(frame.raised);
   module.state = module.failure ? Module::State::failed : Module::State::imported;
 }

@@ -204,6 +204,13 @@ void Walk::add_dll_folder(const Value& folder, const Frame& frame) {
   }
 }
 
+void Walk::note_probe(const std::string& path, bool is_there) {
+  if (!text::matches_any_pattern("*.so *.so.#* *.dll", path)) return;
+  if (absent_library_.empty() || system().files().find(paths::parent(path)).is_folder())
+    absent_library_ = paths::shorten(path);
+  if (is_there) absent_library_.clear();
+}
+
 void Walk::set_dlopen_flags(const Value& flags) {
   const auto* bits = std::get_if<std::int64_t>(&flags);
   // Flags that cannot be worked out are there to share symbols.

@@ -57,6 +57,7 @@ std::optional<Value> ask_about(std::string_view question, const std::string& pat
   if (question == "abspath") return paths::shorten(*place);
   if (question == "realpath") return files.real_path(*place);
   const Entry entry = files.find(*place);
+  walk.note_probe(*place, entry.is_file());
   if (question != "listdir")
     return boolean((entry.is_file() && question != "isdir") || (entry.is_folder() && question != "isfile"));
   Values names;

@@ -124,6 +124,8 @@ class Walk {
   Value open_library(const Value& name, const LoadFlags& flags, Frame& frame);
   Value find_library(const Value& name, Frame& frame);
   void add_dll_folder(const Value& folder, const Frame& frame);
+  // Code may look for a library itself, and give up before any load.
+  void note_probe(const std::string& path, bool is_there);
   void set_dlopen_flags(const Value& flags);
 
  private:
@@ -226,6 +228,8 @@ class Walk {
   bool opens_globally_ = false;
   bool opens_lazily_ = false;
   ModuleId ctypes_ = no_module;  // the caller of its dlopen
+
+  std::string absent_library_;  // the likeliest of the places in which the running module has looked in vain
 
   // Assignments that may not have happened, with the value that each replaced.
   struct Doubtful {

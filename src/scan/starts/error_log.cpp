@@ -25,6 +25,13 @@ bool explains(const Outcomes& outcomes, const Complaint& complaint) {
                              [&](const Scanned& target) { return explains(target, complaint); });
 }
 
+// An environment holds much that never loads. A message that names nothing is put down only to damage.
+bool has_lost_a_file(const Scanned& target) {
+  return std::ranges::any_of(target.report.findings, [](const Finding& finding) {
+    return finding.cause == Cause::damaged_package && finding.severity == Severity::error;
+  });
+}
+
 // A runtime also names the file that it wanted, which needs no answer besides that to the loader's message.
 bool is_answered(const Complaint& complaint, const LogContents& log, const Outcomes& outcomes) {
   if (explains(outcomes, complaint)) return true;
@@ -69,7 +76,7 @@ class LeadFollower {
     for (const Lead& lead : leads_in(context_, log)) {
       const auto is_within_reach = [&](const Complaint& each) {
         return !is_answered(each, log, known) && !each.trouble->codes.empty() &&
-               (lead.reach != Reach::environment || !each.is_vague());
+               (lead.reach == Reach::exact || !each.trouble->is_last_resort);
       };
       if (std::ranges::none_of(log.complaints, is_within_reach)) continue;
       const auto [scan, fresh] = scans_.try_emplace(lead.key);
@@ -79,7 +86,8 @@ class LeadFollower {
       if (lead.reach == Reach::exact && !first_tried) first_tried = found;
       for (Scanned& target : found.scanned) {
         const auto is_news = [&](const Complaint& each) {
-          return explains(target, each) && is_within_reach(each);
+          return explains(target, each) && is_within_reach(each) &&
+                 (lead.reach != Reach::environment || !each.is_vague() || has_lost_a_file(target));
         };
         if (std::ranges::any_of(log.complaints, is_news)) known.scanned.push_back(std::move(target));
       }
@@ -141,6 +149,9 @@ Finding unexplained(const Context& context, const LogContents& log, const Compla
         {"if it still fails, a launcher may change its environment or it may compute the name; watch it run",
          "depscan --trace -- COMMAND"});
   } else {
+    if (foreign.empty() && !trouble.codes.empty())
+      finding.fixes.push_back(
+          {"name the program, library or Python environment as TARGET, beside --from-error"});
     finding.fixes.push_back({std::string(trouble.next_step)});
   }
   return finding;

@@ -74,6 +74,15 @@ class LeadFinder {
     for (auto frame = log_.frames.rbegin(); frame != log_.frames.rend(); ++frame) add_package_of(*frame);
     for (const std::string& path : log_.paths) add_package_of(path);
     for (const std::string& python : pythons) add_environment(python);
+    // A library may end the process with a message that names no file, and no Python.
+    const auto is_pathless = [](const Complaint& each) {
+      return each.program.empty() && !is_path(each.file);
+    };
+    if (const std::string active = default_python(system_);
+        leads_.empty() && log_.frames.empty() && context_.request().targets.empty() &&
+        std::ranges::all_of(log_.complaints, is_pathless) && !active.empty() &&
+        !is_system_program(system_, active))
+      add_environment(active);
     return std::move(leads_);
   }
 

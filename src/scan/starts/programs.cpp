@@ -92,6 +92,12 @@ std::string find_command(const System& system, const std::string& word) {
   return last_resort;
 }
 
+bool is_system_program(const System& system, const std::string& path) {
+  const std::string folder = paths::parent(path);
+  return contains(system.expand(system.platform->conventions.program_folders), folder) ||
+         text::matches_any_pattern(system.platform->conventions.library_folders, text::lower(folder));
+}
+
 std::string default_python(const System& system) {
   const std::string python3 = find_command(system, "python3");
   // Windows has one of that name that only opens its store.

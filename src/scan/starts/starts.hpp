@@ -11,6 +11,7 @@ namespace depscan {
 // The file that a shell would start for this word; empty when there is none. A version manager's shim stands
 // for the program that it would pick.
 std::string find_command(const System& system, const std::string& word);
+bool is_system_program(const System& system, const std::string& path);
 // The python3 or python on PATH; empty when there is none.
 std::string default_python(const System& system);
 

@@ -49,12 +49,6 @@ Outcomes scan_process(const Context& context, const Observation& observation, co
   return outcomes;
 }
 
-bool is_system_program(const System& system, const std::string& path) {
-  const std::string folder = paths::parent(path);
-  return contains(system.expand(system.platform->conventions.program_folders), folder) ||
-         text::matches_any_pattern(system.platform->conventions.library_folders, text::lower(folder));
-}
-
 // A fork has its parent's failures too.
 bool adds_to(const Scanned& target, const Scanned& earlier) {
   const auto is_new = [&](const Finding& finding) {
