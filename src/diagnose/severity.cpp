@@ -1,4 +1,6 @@
+#include "base/text.hpp"
 #include "diagnose/steps.hpp"
+#include "knowledge/runtime_loads.hpp"
 
 namespace depscan {
 namespace {
@@ -26,6 +28,11 @@ Severity gravest_for(const Inquiry& inquiry, const Fault& fault) {
   const Scenario& scenario = inquiry.scenario;
   const ModuleId part = inquiry.part_of(fault);
   if (scenario.is_spare_build || (part != no_module && inquiry.notes.parts.at(part).is_dispensable))
+    return Severity::note;
+  // A later load may supply such symbols, and a run that went well has not missed them.
+  if (scenario.observed && fault.waits_for_a_call() &&
+      (scenario.is_conjecture ||
+       text::matches_any_pattern(knowledge::linked_as_a_set, inquiry.importer_name(fault))))
     return Severity::note;
   // It may lie beside the host that was not found.
   const bool may_be_the_hosts = scenario.found_host && !scenario.found_host->unchecked.empty() &&

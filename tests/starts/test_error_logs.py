@@ -97,6 +97,14 @@ def test_a_message_that_names_no_file(venv):
     explanation(from_error(log, venv.folder), "missing-library", "libgone.so.1")
 
 
+def test_a_package_that_words_the_failure_itself(venv):
+    code = "import os\nif not os.path.isfile(os.path.dirname(__file__) + '/libown.so'):\n    raise Exception('Oh')"
+    venv.module("tool/__init__.py", code)
+    explanation(from_error(venv.imports("tool").stderr), "missing-library", "libown.so")
+    venv.module("tool/__init__.py", "1 / 0")
+    assert "no loader's message" in from_error(venv.imports("tool").stderr).only("unexplained")["message"]
+
+
 def test_an_import_in_a_script(venv, here):
     venv.extension("alone", needs=["libgone.so.1"])
     log = venv.run(write(here / "main.py", "import os\nimport alone\n")).stderr

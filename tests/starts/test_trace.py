@@ -83,6 +83,9 @@ def test_the_real_order_and_flags(here):
     trace(app, f"+{base}", user).sound()
     trace(app, base, f"+{base}", user).sound()
     trace(app, base, user).only("missing-symbol")
+    lazily = f"import os, ctypes; ctypes.CDLL(None).dlopen(b'{user}', os.RTLD_LAZY)"
+    trace(PYTHON, "-c", lazily).sound()
+    trace(PYTHON, "-c", f"{lazily}; ctypes.CDLL('{user}').g()").only("missing-symbol")
 
 
 def test_a_failure_of_the_commands_own(here):

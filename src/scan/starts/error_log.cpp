@@ -96,6 +96,8 @@ class LeadFollower {
     return known;
   }
 
+  bool has_scanned() const { return !scans_.empty(); }
+
  private:
   const Context& context_;
   std::map<std::string, Outcomes> scans_;
@@ -152,7 +154,8 @@ Finding unexplained(const Context& context, const LogContents& log, const Compla
     if (foreign.empty() && !trouble.codes.empty())
       finding.fixes.push_back(
           {"name the program, library or Python environment as TARGET, beside --from-error"});
-    finding.fixes.push_back({std::string(trouble.next_step)});
+    const std::string_view step = trouble.next_step;
+    finding.fixes.push_back({text::lower(step.substr(0, 1)).append(step.substr(1, step.size() - 2))});
   }
   return finding;
 }
@@ -190,7 +193,7 @@ Outcomes explain_log(const Context& context, const std::vector<LogContents>& rea
     const bool is_partly_explained = count_open(*log, best) < log->complaints.size();
     for (const Complaint& complaint : log->complaints) {
       if (is_answered(complaint, *log, best)) continue;
-      open.push_back(unexplained(context, *log, complaint, !best.scanned.empty()));
+      open.push_back(unexplained(context, *log, complaint, !best.scanned.empty() || follower.has_scanned()));
       open.back().severity = is_partly_explained ? Severity::warning : source.gravity;
     }
   }

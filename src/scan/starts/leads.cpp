@@ -162,6 +162,10 @@ class LeadFinder {
   // A venv's frames come before those of the standard library that it borrows.
   std::vector<std::string> interpreters() const {
     std::vector<std::string> found;
+    for (const std::string& typed : context_.request().targets)
+      if (const std::string path = os::absolute_path(typed); is_python_target(context_, path))
+        add_once(found, interpreter_for(context_, path));
+    if (!found.empty()) return found;
     const auto is_pythons = [](const Complaint& each) {
       return text::matches_any_pattern(
           "*ImportError* *OSError* *ModuleNotFound* *WinError* *DLL?load?failed*", each.text);
@@ -172,10 +176,6 @@ class LeadFinder {
     append(named, log_.paths);
     std::ranges::stable_partition(named,
                                   [](const std::string& path) { return text::has(path, "-packages"); });
-    for (const std::string& typed : context_.request().targets)
-      if (const std::string path = os::absolute_path(typed); is_python_target(context_, path))
-        add_once(found, interpreter_for(context_, path));
-    if (!found.empty()) return found;
     for (const std::string& spelt : named)
       if (const std::string path = locate(spelt); !path.empty() && !module_in(spelt).empty())
         add_once(found, interpreter_above(path));
@@ -212,6 +212,7 @@ class LeadFinder {
       for (const std::string& folder : python.site_folders)
         if (folder != python.prefix) add_target(folder, Reach::environment);
       if (!python.standard_folders.empty()) add_target(python.standard_folders.back(), Reach::environment);
+      if (files().has_folder(python.prefix, "conda-meta")) add_target(python.prefix, Reach::environment);
     } catch (const ReadError&) {
       return;  // it is no Python after all
     }
