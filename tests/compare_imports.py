@@ -95,7 +95,9 @@ ENVIRONMENTS = {
 
 
 def errors_in(report):
-    return [each for target in report["targets"] for each in target["findings"] if each["severity"] == "error"]
+    return [
+        each for target in report["targets"] for each in target["findings"] if each["severity"] == "error"
+    ]
 
 
 def is_extension(file):
@@ -112,7 +114,9 @@ def removals(environment, count, seed):
     for kind, share in (("libraries", 1), ("extension modules", 1 / 3)):
         lists = []
         for module, files in loaded.items():
-            lists.append([(kind, module, file) for file in files if is_extension(file) == (kind != "libraries")])
+            lists.append(
+                [(kind, module, file) for file in files if is_extension(file) == (kind != "libraries")]
+            )
             random.Random(f"{module} {seed}").shuffle(lists[-1])
         turns = (each for turn in itertools.zip_longest(*lists) for each in turn if each)
         yield from itertools.islice(turns, round(count * share))
@@ -133,7 +137,9 @@ def measure(name, environment, options, tally):
         errors = errors_in(environment.report("--import", module, environment.install.folder))
         tally.add(f"{name}, untouched, --import", not errors, (module, errors[:1]))
         if not environment.install.windows:
-            report = environment.report("--fail-on=warning", "--trace", "--", "python", "-c", f"import {module}")
+            report = environment.report(
+                "--fail-on=warning", "--trace", "--", "python", "-c", f"import {module}"
+            )
             is_quiet = report["ok"] and not report["trace"]["disagreements"]
             tally.add(f"{name}, untouched, --trace", is_quiet, (module, report["trace"]))
     count = options.removals * environment.share_of_removals

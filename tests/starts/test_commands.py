@@ -52,10 +52,16 @@ def test_a_python_entry_point(venv, here, start):
     venv.module("tool/__init__.py")
     venv.module("tool/cli.py", "from . import _native\ndef main(): pass\n")
     venv.extension("tool/_native", needs=["libnowhere.so.1"])
-    entry = script(here / "bin/tool", start.format(python=venv.python) + "\nfrom tool.cli import main\nmain()\n")
+    entry = script(
+        here / "bin/tool", start.format(python=venv.python) + "\nfrom tool.cli import main\nmain()\n"
+    )
     path = f"{here}/bin:{venv.folder}/bin:/usr/bin"
     assert b"libnowhere" in subprocess.run([entry], env={"PATH": path}, capture_output=True).stderr
-    assert scan(here, "tool", PATH=path).only("missing-library")["chain"] == ["tool", "_native", "libnowhere.so.1"]
+    assert scan(here, "tool", PATH=path).only("missing-library")["chain"] == [
+        "tool",
+        "_native",
+        "libnowhere.so.1",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -78,7 +84,7 @@ def test_an_interpreter_that_cannot_start(here, content, cause):
     [
         'exec "$(dirname "$0")/../app/real" "$@"',
         'TOP=$(cd "$(dirname "$(readlink -f "$0")")/.." && pwd)\necho starting >&2\n"$TOP"/app/real "$@"\nexit $?',
-        'here=`dirname $0`\nhelp() { cat /dev/null; }\nif true; then\n  exec ${APP:-$here/../app/real}\nfi\nhelp',
+        "here=`dirname $0`\nhelp() { cat /dev/null; }\nif true; then\n  exec ${APP:-$here/../app/real}\nfi\nhelp",
         'exec env A=1 \\\n  "${0%/*}/../app/real"  # the program',
     ],
 )
@@ -113,7 +119,10 @@ def test_scripts_that_name_each_other(here):
 
 
 def test_a_version_managers_shim(here):
-    script(here / "bin/../pyenv/shims/tool", f'#!/bin/sh\nexport PYENV_ROOT="{here}/pyenv"\nexec pyenv exec tool\n')
+    script(
+        here / "bin/../pyenv/shims/tool",
+        f'#!/bin/sh\nexport PYENV_ROOT="{here}/pyenv"\nexec pyenv exec tool\n',
+    )
     write(here / "pyenv/version", "3.9\n")
     for version in ("3.9.2", "3.9.10", "3.12.0"):
         elf.program(here / f"pyenv/versions/{version}/bin/tool")

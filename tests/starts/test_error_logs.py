@@ -69,7 +69,9 @@ SAVED_AS = {
     "Docker": each_line(lambda line: "#12 3.456 " + line),
     "pytest": each_line(lambda line: "E   " + line),
     "a narrow terminal": each_line(lambda line: "\n".join(re.findall(".{1,37}", line))),
-    "a narrow terminal in CI": each_line(lambda line: "\n".join("[05:06:07] " + part for part in re.findall(".{1,60}", line))),
+    "a narrow terminal in CI": each_line(
+        lambda line: "\n".join("[05:06:07] " + part for part in re.findall(".{1,60}", line))
+    ),
     "an e-mail": each_line(lambda line: textwrap.fill(line, 44)),
     "a long build": lambda text: b"compiling one more file\n" * 50_000 + text.encode() + b"done\n" * 100_000,
 }

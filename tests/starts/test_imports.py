@@ -29,7 +29,9 @@ def test_the_fault_is_in_another_package(venv):
     report = scan(venv, "frames")
     assert report.only("missing-library")["chain"] == ["frames", "arrays", "_umath", "libcblas9.so.3"]
     assert report.targets[0]["subject"] == "import frames"
-    assert depscan.run("--import", "frames", venv.python).stdout.endswith("import frames will fail: 1 error\n")
+    assert depscan.run("--import", "frames", venv.python).stdout.endswith(
+        "import frames will fail: 1 error\n"
+    )
 
 
 FAILS = [

@@ -72,7 +72,9 @@ def test_how_much_a_failed_load_matters(here, plug_in):
     assert [each["severity"] for each in trace(app, "?libprobed.so").sound().all_findings] == ["note"]
     trace(app, "libprobed.so").only("missing-library")
     assert trace(app, "?libprobed.so", plug_in).only("missing-library")["name"] == "libchild.so"
-    made_up_for = script(here / "run", f"{app} '?{plug_in}' {good} '?libm.so.9' libm.so.6 2>/dev/null; exit 1")
+    made_up_for = script(
+        here / "run", f"{app} '?{plug_in}' {good} '?libm.so.9' libm.so.6 2>/dev/null; exit 1"
+    )
     trace(made_up_for).only("missing-library", severity="warning")
 
 
@@ -113,14 +115,20 @@ def test_a_disagreement_is_reported(here):
     late = elf.library(here / "stock/liblate.so")
     run = script(here / "run", f"{elf.program(here / 'app')} {library} 2>/dev/null; cp {late} {here}; exit 1")
     report = depscan.scan("--trace", "--", run, env=PATH)
-    assert report.document["trace"]["disagreements"] == ["in app, libuser.so failed in the run, and loads in the simulation"]
+    assert report.document["trace"]["disagreements"] == [
+        "in app, libuser.so failed in the run, and loads in the simulation"
+    ]
     report.only("unexplained")
 
 
 @pytest.mark.parametrize(
     "command",
     [
-        [PYTHON, "-c", "import ssl, sqlite3, ctypes, decimal, uuid, pwd; pwd.getpwuid(0); ctypes.CDLL('libz.so.1')"],
+        [
+            PYTHON,
+            "-c",
+            "import ssl, sqlite3, ctypes, decimal, uuid, pwd; pwd.getpwuid(0); ctypes.CDLL('libz.so.1')",
+        ],
         ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", "sine", "-t", "0.1", "-f", "null", "-"],
         ["dot", "-Tsvg", "/dev/null"],
         ["git", "--version"],
@@ -134,7 +142,9 @@ def test_a_disagreement_is_reported(here):
 )
 def test_the_simulation_agrees_with_real_programs(command):
     report = trace(*command).sound()
-    assert not report.document["trace"]["failed"] and "was not found" not in json.dumps(report.targets[0]["unchecked"])
+    assert not report.document["trace"]["failed"] and "was not found" not in json.dumps(
+        report.targets[0]["unchecked"]
+    )
 
 
 def test_standard_input_reaches_it_and_no_file_is_left(here):
@@ -199,7 +209,11 @@ def test_only_the_command_line_can_ask_for_a_run(here):
     log = f"$ depscan --trace -- {tool}\n{tool}: error while loading shared libraries: a.so: cannot open shared object file\n"
     assert depscan.run("--from-error", write(here / "log", log)).returncode == 1
     assert depscan.run("--config", write(here / "config.toml", f'command = "{tool}"')).returncode == 0
-    for arguments in (["--trace", tool], ["--trace=false", "--", tool], ["--trace", "--root", here, "--", tool]):
+    for arguments in (
+        ["--trace", tool],
+        ["--trace=false", "--", tool],
+        ["--trace", "--root", here, "--", tool],
+    ):
         assert depscan.run(*arguments).returncode == 2
     assert not (here / "ran").exists()
     trace(tool)

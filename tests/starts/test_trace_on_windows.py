@@ -14,7 +14,9 @@ def trace(*command, options=()):
     done = wine.run(BUILD / "windows/depscan.exe", "--json", *options, "--trace", "--", *command)
     report = json.loads(done.stdout)
     assert report["trace"]["disagreements"] == []
-    findings = [each for target in report["targets"] for each in target["findings"] if each["severity"] != "note"]
+    findings = [
+        each for target in report["targets"] for each in target["findings"] if each["severity"] != "note"
+    ]
     assert done.returncode == any(each["severity"] == "error" for each in findings)
     return report, findings
 
@@ -43,7 +45,9 @@ def test_a_program_that_does_not_start(here):
     pe.build(here / "lib/dep.dll", exports=["f"])
     program = wine.spelt(pe.build(here / "bin/app.exe", probe=True, imports={"dep.dll": ["f"]}))
     report, (finding,) = trace(program)
-    assert report["trace"]["ending"] == "exited with status 0xc0000135" and "0xc0000135" in finding["explains"]
+    assert (
+        report["trace"]["ending"] == "exited with status 0xc0000135" and "0xc0000135" in finding["explains"]
+    )
     (fix,) = [fix for fix in finding["fixes"] if fix["verified"]]
     assert trace(program, options=fix["args"])[1] == []
 

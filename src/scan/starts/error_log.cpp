@@ -119,8 +119,8 @@ void mark_explanations(const LogContents& log, Severity gravity, Outcomes& outco
   }
   const auto is_explanation = [](const Finding& finding) { return !finding.explains.empty(); };
   for (Scanned& target : outcomes.scanned)
-    std::ranges::stable_partition(target.report.findings, is_explanation);
-  std::ranges::stable_partition(outcomes.scanned, [&](const Scanned& target) {
+    std::stable_partition(target.report.findings.begin(), target.report.findings.end(), is_explanation);
+  std::stable_partition(outcomes.scanned.begin(), outcomes.scanned.end(), [&](const Scanned& target) {
     return std::ranges::any_of(target.report.findings, is_explanation);
   });
 }

@@ -174,8 +174,8 @@ class LeadFinder {
       return found;
     std::vector<std::string> named = log_.frames;
     append(named, log_.paths);
-    std::ranges::stable_partition(named,
-                                  [](const std::string& path) { return text::has(path, "-packages"); });
+    std::stable_partition(named.begin(), named.end(),
+                          [](const std::string& path) { return text::has(path, "-packages"); });
     for (const std::string& spelt : named)
       if (const std::string path = locate(spelt); !path.empty() && !module_in(spelt).empty())
         add_once(found, interpreter_above(path));
