@@ -77,6 +77,8 @@ def build_records():
             {"runtimeOptions": {"framework": {"name": "F", "version": "8.0"}}}
         ),
         "conda.json": json.dumps({"depends": ["b >=1"], "files": ["lib/liba.so.1"]}),
+        "entry.exe": "MZ#!python.exe\nPK\x03\x04__main__.py\nfrom a import b\n",
+        "launcher.bat": '@set A=%~dp0;%PATH%\r\nstart "" "%~dp0a.exe" %*\r\n',
         "icd.json": json.dumps({"ICD": {"library_path": "liba.so.1"}}),
         "qt.conf": "[Paths]\nPrefix = ..\n",
         "RECORD": '"a,b.so",,\nRequires-Dist: b>=1\n',

@@ -19,7 +19,6 @@ from support import wine
 from support.tools import BUILD
 
 DEPSCAN = os.environ.get("DEPSCAN", BUILD / "release/depscan")
-LEAST_SHARE = 0.98
 
 
 @dataclass(frozen=True)
@@ -160,6 +159,13 @@ def measure(name, environment, options, tally):
             tally.add(f"{name}, {kind}, --from-error", is_right, detail)
 
 
+def least_share(figure):
+    """Extension modules are also imported from compiled code, and Wine's sample is too small for a fine bar."""
+    if "untouched" in figure:
+        return 1
+    return 0.98 if figure.startswith("linux, libraries") else 0.85
+
+
 def main():
     parser = argparse.ArgumentParser(prog="scripts/compare-imports")
     parser.add_argument("--removals", type=int, default=300)
@@ -177,7 +183,7 @@ def main():
             measure(name, environment, options, tally)
     for figure, results in tally.results.items():
         print(f"{figure}: {sum(results)} of {len(results)}")
-    sys.exit(any(sum(results) < LEAST_SHARE * len(results) for results in tally.results.values()))
+    sys.exit(any(sum(results) < least_share(figure) * len(results) for figure, results in tally.results.items()))
 
 
 if __name__ == "__main__":

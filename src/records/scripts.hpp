@@ -19,6 +19,19 @@ struct Shebang {
 
 std::optional<Shebang> read_shebang(std::string_view content);
 
+// entry_point.cpp
+
+// What the .exe of a Python entry point starts.
+struct EntryPoint {
+  std::string interpreter;  // without ".exe"; empty when it names none
+  std::vector<std::string> imports;
+};
+
+// pip's launcher ends in a #! line and a zip. Nothing for any other program.
+std::optional<EntryPoint> read_appended_entry_point(std::string_view program);
+// The launchers of setuptools and conda have a script beside them, whose imports are read as any script's.
+EntryPoint read_entry_point_script(std::string_view script);
+
 // launcher.cpp
 
 enum class Shell { posix, batch };

@@ -14,6 +14,7 @@
 #include "platforms/linux/ld_cache.hpp"
 #include "platforms/windows/api_sets.hpp"
 #include "records/records.hpp"
+#include "records/scripts.hpp"
 #include "report/report.hpp"
 #include "scan/scanner.hpp"
 #include "trace/glibc_log.hpp"
@@ -115,11 +116,13 @@ std::string onnx(std::string_view bytes) {
 }
 
 std::string records(std::string_view bytes) {
+  const LauncherSetting batch_file{"C:\\a.bat", "C:\\a.bat", [](std::string_view) { return "a"; }};
   const bool any = ini_value(bytes, "Paths", "Prefix").has_value() + !library_of_manifest(bytes).empty() +
                        read_runtime_config(bytes).has_value() +
                        read_dotnet_assets(bytes, {"linux-x64"}).has_value() +
                        read_conda_record(bytes).files.size() + read_wheel_record(bytes).size() +
-                       read_wheel_requirements(bytes).size() + read_dpkg_status(bytes).size() >
+                       read_wheel_requirements(bytes).size() + read_dpkg_status(bytes).size() +
+ read_appended_entry_point(bytes).has_value() + read_launcher(bytes, Shell::batch, batch_file).command.size() >
                    0;
   return any ? "" : "says nothing";
 }

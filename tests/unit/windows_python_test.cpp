@@ -1,3 +1,4 @@
+#include "records/scripts.hpp"
 #include "world.hpp"
 
 namespace depscan {
@@ -52,6 +53,15 @@ TEST_F(WindowsPython, AnEntryPointIsItsImport) {
   const Request request{.root = "/c", .command = R"(C:\Py\Scripts\tool)"};
   EXPECT_EQ(Report(scan_with(Context(request, machine()))).finding().chain,
             (Names{"tool", "_native", "blas.dll"}));
+}
+
+TEST(EntryPoint, PipAppendsItsPythonAndScriptToTheLauncher) {
+  const std::string zip = "PK\x03\x04__main__.py\nimport re\nfrom tool.cli import main\n";
+  const EntryPoint entry =
+      read_appended_entry_point("MZ #!not this #!\"C:\\My Py\\python.EXE\"\r\n" + zip).value_or(EntryPoint{});
+  EXPECT_EQ(entry.interpreter, "C:\\My Py\\python");
+  EXPECT_EQ(entry.imports, Names{"tool.cli"});
+  EXPECT_FALSE(read_appended_entry_point("MZ\nPK\x03\x04setup.ini"));
 }
 
 }  // namespace

@@ -87,37 +87,24 @@ class CommandScan {
     return start;
   }
 
-  // pip's launcher for Windows ends in a #! line and a zip; setuptools' and conda's have a script beside
-  // them.
   std::optional<Outcomes> as_entry_point(const Step& step, const Image& image) const {
     if (image.format() != Format::pe) return std::nullopt;
-    const System system = system_of(step);
-    const Bytes bytes = files().read(files().find(step.path));
-    const std::string_view whole = bytes.view.text();
-    const std::string_view tail = whole.substr(whole.size() - std::min<std::size_t>(whole.size(), 8192));
     const std::string beside = step.path.substr(0, step.path.rfind('.')) + "-script.py";
     const std::optional<std::string> script = files().read_text(beside);
-    const std::size_t zip = tail.find("\nPK\x03\x04");
-    if (!script && (zip == std::string_view::npos || !text::has(tail.substr(zip), "__main__.py")))
-      return std::nullopt;
+    const std::optional<EntryPoint> entry =
+        script ? read_entry_point_script(*script)
+               : read_appended_entry_point(files().read(files().find(step.path)).view.text());
+    if (!entry) return std::nullopt;
 
-    std::string_view line =
-        script ? std::string_view(*script) : tail.substr(std::min(tail.rfind("#!", zip), zip));
-    line = line.starts_with("#!") ? text::trim(line.substr(2, line.find_first_of("\r\n") - 2), " \"") : "";
-    const std::string named(line.substr(0, text::lower(line).find(".exe")));
+    const std::string& named = entry->interpreter;
     const std::string python = named.empty()
                                    ? paths::join(paths::parent(paths::parent(step.path)), "python.exe")
-                                   : find_command(system, named);
+                                   : find_command(system_of(step), named);
     if (!files().find(python).is_file())
       return report_absent_interpreter(step, {named.empty() ? "python.exe" : named + ".exe"});
     PythonStart start =
         python_start({.arguments = {beside}, .variables = step.variables, .launcher = step.launcher});
-    // The zip stores its one script as it is.
-    for (const std::string_view statement :
-         script ? std::vector<std::string_view>() : text::words(tail.substr(zip), "\r\n"))
-      if (const auto words = text::words(statement);
-          words.size() > 3 && words[0] == "from" && words[2] == "import")
-        start.imports.emplace_back(words[1]);
+    append(start.imports, entry->imports);
     if (start.script.empty() && start.imports.empty()) return std::nullopt;
     return scan_python(context_, python, start);
   }
