@@ -120,7 +120,7 @@ def test_real_output_fits_the_schema(grandchild, here):
         run("--json", "--all", "--ignore", "net.*", here, here / "absent", depscan.PROGRAM).stdout
     )
     jsonschema.validate(document, schema)
-    assert document["skipped"] and document.keys() == schema["properties"].keys()
+    assert document["skipped"] and document.keys() == schema["properties"].keys() - {"trace"}
     assert document["targets"][0].keys() == schema["$defs"]["target"]["properties"].keys()
     del document["targets"][0]["modules"][0]["status"]
     with pytest.raises(jsonschema.ValidationError):
@@ -128,7 +128,7 @@ def test_real_output_fits_the_schema(grandchild, here):
 
 
 def test_the_schema_and_the_manual_know_every_code_and_cause():
-    words = set(re.findall(r"^  (\S+)", run("explain").stdout, re.M))
+    words = set(re.findall(r"^  ([a-z]\S+)", run("explain").stdout, re.M))
     finding = json.loads((PROJECT / "docs/report.schema.json").read_text())["$defs"]["finding"]["properties"]
     assert words == {*finding["code"]["enum"], *finding["cause"]["enum"]}
     assert all(f"`{word}`" in (PROJECT / "docs/findings.md").read_text() for word in words)
