@@ -121,7 +121,7 @@ def test_real_output_fits_the_schema(grandchild, here):
     )
     jsonschema.validate(document, schema)
     assert document["skipped"] and document.keys() == schema["properties"].keys() - {"trace"}
-    assert document["targets"][0].keys() == schema["$defs"]["target"]["properties"].keys()
+    assert document["targets"][0].keys() == schema["$defs"]["target"]["properties"].keys() - {"subject"}
     del document["targets"][0]["modules"][0]["status"]
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(document, schema)
