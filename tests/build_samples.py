@@ -110,7 +110,8 @@ top=$(cd "$(dirname "$(readlink -f "$0")")" && pwd)
 export B=`dirname $0`${B:+:$B}
 exec "${top%/*}/bin/python3.11" -m tool "$@"
 """,
-        "logs/traceback": """2025-03-04T05:06:07Z   File "/lib/python3.11/site-packages/tool/__init__.py", line 1
+        "logs/traceback": """\
+2025-03-04T05:06:07Z   File "/lib/python3.11/site-packages/tool/__init__.py", line 1
     import gone
 \x1b[1mOSError\x1b[0m: [WinError 126] Error loading "C:\\a.dll" or one of its dependencies
 /bin/sh: a.so: version `A_1' not found (required by /bin/sh)

@@ -1,4 +1,4 @@
-"""Compares depscan with real imports, untouched and with one file gone. Run it through scripts/compare-imports."""
+"""Compares depscan with real imports, untouched and with one file gone. scripts/compare-imports runs it."""
 
 import argparse
 import collections
@@ -78,11 +78,11 @@ ENVIRONMENTS = {
     "linux": Environment(
         Conda(
             "imports",
-            "python=3.11 numpy scipy pandas netcdf4 h5py pillow lxml pyarrow scikit-learn matplotlib-base shapely "
-            "cryptography pyzmq psycopg2 opencv numba libblas=*=*openblas",
+            "python=3.11 numpy scipy pandas netcdf4 h5py pillow lxml pyarrow scikit-learn matplotlib-base "
+            "shapely cryptography pyzmq psycopg2 opencv numba libblas=*=*openblas",
         ),
-        "numpy scipy.stats pandas netCDF4 h5py PIL.Image lxml.etree pyarrow sklearn.svm matplotlib.pyplot shapely "
-        "cryptography.fernet zmq psycopg2 cv2 numba",
+        "numpy scipy.stats pandas netCDF4 h5py PIL.Image lxml.etree pyarrow sklearn.svm matplotlib.pyplot "
+        "shapely cryptography.fernet zmq psycopg2 cv2 numba",
         1,
     ),
     "windows": Environment(
@@ -160,7 +160,7 @@ def measure(name, environment, options, tally):
 
 
 def least_share(figure):
-    """Extension modules are also imported from compiled code, and Wine's sample is too small for a fine bar."""
+    """Compiled code imports extension modules too, and Wine's sample is too small for a fine bar."""
     if "untouched" in figure:
         return 1
     return 0.98 if figure.startswith("linux, libraries") else 0.85
@@ -183,7 +183,9 @@ def main():
             measure(name, environment, options, tally)
     for figure, results in tally.results.items():
         print(f"{figure}: {sum(results)} of {len(results)}")
-    sys.exit(any(sum(results) < least_share(figure) * len(results) for figure, results in tally.results.items()))
+    sys.exit(
+        any(sum(results) < least_share(figure) * len(results) for figure, results in tally.results.items())
+    )
 
 
 if __name__ == "__main__":

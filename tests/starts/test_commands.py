@@ -83,8 +83,10 @@ def test_an_interpreter_that_cannot_start(here, content, cause):
     "lines",
     [
         'exec "$(dirname "$0")/../app/real" "$@"',
-        'TOP=$(cd "$(dirname "$(readlink -f "$0")")/.." && pwd)\necho starting >&2\n"$TOP"/app/real "$@"\nexit $?',
-        "here=`dirname $0`\nhelp() { cat /dev/null; }\nif true; then\n  exec ${APP:-$here/../app/real}\nfi\nhelp",
+        'TOP=$(cd "$(dirname "$(readlink -f "$0")")/.." && pwd)\n'
+        'echo starting >&2\n"$TOP"/app/real "$@"\nexit $?',
+        "here=`dirname $0`\nhelp() { cat /dev/null; }\n"
+        "if true; then\n  exec ${APP:-$here/../app/real}\nfi\nhelp",
         'exec env A=1 \\\n  "${0%/*}/../app/real"  # the program',
     ],
 )
@@ -101,7 +103,8 @@ def test_a_launcher_only_appears_to_start_something(here, lines):
 def test_a_launchers_variables_count(here):
     elf.library(here / "private/liba.so")
     elf.program(here / "app/real", needs=["liba.so"])
-    lines = f'export LD_LIBRARY_PATH="{here}/private${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}"\nexec {here}/app/real\n'
+    lines = f'export LD_LIBRARY_PATH="{here}/private${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}"\n'
+    lines += f"exec {here}/app/real\n"
     assert starts(script(here / "bin/tool", "#!/bin/sh\n" + lines))
     scan(here, "tool").sound()
 

@@ -100,7 +100,8 @@ def test_a_message_that_names_no_file(venv):
 
 
 def test_a_package_that_words_the_failure_itself(venv):
-    code = "import os\nif not os.path.isfile(os.path.dirname(__file__) + '/libown.so'):\n    raise Exception('Oh')"
+    code = "import os\nif not os.path.isfile(os.path.dirname(__file__) + '/libown.so'):\n"
+    code += "    raise Exception('Oh')"
     venv.module("tool/__init__.py", code)
     explanation(from_error(venv.imports("tool").stderr), "missing-library", "libown.so")
     venv.module("tool/__init__.py", "1 / 0")
@@ -150,7 +151,8 @@ def test_a_log_without_a_known_message(here):
 @pytest.mark.parametrize(
     "message",
     [
-        'OSError: [WinError 126] Das angegebene Modul wurde nicht gefunden. Error loading "{}" or one of its dependencies.',
+        "OSError: [WinError 126] Das angegebene Modul wurde nicht gefunden. "
+        'Error loading "{}" or one of its dependencies.',
         "Error: The specified module could not be found.\r\n\\\\?\\{}\r\n    at Module._extensions..node",
         "java.lang.UnsatisfiedLinkError: {}: Can't find dependent libraries",
         "System.DllNotFoundException: Impossible de charger la DLL '{}': introuvable. (0x8007007E)",

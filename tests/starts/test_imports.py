@@ -46,7 +46,8 @@ FAILS = [
     "try:\n    import bad\nfinally:\n    pass",
     "try:\n    import absent\nexcept ImportError:\n    import bad",
     "try:\n    import bad\nexcept ImportError:\n    pass\nimport bad",
-    "missing = []\ntry:\n    import bad\nexcept ImportError:\n    missing.append('bad')\nif missing:\n    raise ImportError",
+    "missing = []\ntry:\n    import bad\nexcept ImportError:\n    missing.append('bad')\n"
+    "if missing:\n    raise ImportError",
     "def load():\n    import bad\nload()",
     "class A:\n    import bad",
     "import sys\nif sys.platform == 'linux':\n    import bad",
@@ -74,8 +75,8 @@ WORKS = [
     "import random\nif random.random() > 2:\n    import bad",
     "if __name__ == '__main__':\n    import bad",
     "import ctypes\ntry:\n    ctypes.CDLL('libnowhere.so.1')\nexcept OSError:\n    pass",
-    "import ctypes\nfor name in ('libno.so', 'libm.so.6'):\n    try:\n        ctypes.CDLL(name)\n        break\n"
-    "    except OSError:\n        continue\nelse:\n    raise ImportError",
+    "import ctypes\nfor name in ('libno.so', 'libm.so.6'):\n    try:\n        ctypes.CDLL(name)\n"
+    "        break\n    except OSError:\n        continue\nelse:\n    raise ImportError",
     "import sys, types\nsys.modules['made'] = types.ModuleType('made')\nimport made",
 ]
 

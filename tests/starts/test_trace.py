@@ -46,7 +46,8 @@ def plug_in(here):
 )
 def test_a_missing_grandchild_behind_a_launcher(here, plug_in, start):
     elf.program(here / "app/bin/real")
-    lines = f'top=$(dirname "$0"); name=$(echo cedoc | rev)\nexport LD_LIBRARY_PATH="$top/private:$LD_LIBRARY_PATH"\n{start}'
+    lines = 'top=$(dirname "$0"); name=$(echo cedoc | rev)\n'
+    lines += f'export LD_LIBRARY_PATH="$top/private:$LD_LIBRARY_PATH"\n{start}'
     launcher = script(here / "app/run", lines)
     report = trace(launcher)
     finding = report.only("missing-library", "not-searched")
@@ -157,7 +158,8 @@ def test_standard_input_reaches_it_and_no_file_is_left(here):
 def test_an_interruption_reaches_it_and_the_report_still_comes(here, sender):
     (here / "tmp").mkdir()
     master, terminal = pty.openpty()
-    waiting = "import sys, time\ntry:\n print('ready', flush=True); time.sleep(100)\nexcept KeyboardInterrupt:\n sys.exit('caught')"
+    waiting = "import sys, time\ntry:\n print('ready', flush=True); time.sleep(100)\n"
+    waiting += "except KeyboardInterrupt:\n sys.exit('caught')"
 
     def take_terminal():
         os.close(os.open(os.ttyname(terminal), os.O_RDWR))
@@ -206,7 +208,8 @@ def test_only_the_command_line_can_ask_for_a_run(here):
     for setting in ("trace = true", f'trace = ["{tool}"]', f'trace = "{tool}"'):
         done = depscan.run("--config", write(here / "config.toml", setting), "--", tool)
         assert done.returncode == 2 and "no setting named 'trace'" in done.stderr
-    log = f"$ depscan --trace -- {tool}\n{tool}: error while loading shared libraries: a.so: cannot open shared object file\n"
+    log = f"$ depscan --trace -- {tool}\n"
+    log += f"{tool}: error while loading shared libraries: a.so: cannot open shared object file\n"
     assert depscan.run("--from-error", write(here / "log", log)).returncode == 1
     assert depscan.run("--config", write(here / "config.toml", f'command = "{tool}"')).returncode == 0
     for arguments in (

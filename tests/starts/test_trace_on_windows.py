@@ -32,7 +32,8 @@ def test_a_missing_grandchild_behind_a_launcher(here, settings):
     pe.build(here / "real.exe", probe=True)
     pe.build(here / "plugins/codec.dll", imports={"child.dll": ["f"]})
     pe.build(here / "private/child.dll", exports=["f"], imports={"grandchild.dll": ["g"]})
-    lines = f"@echo off\r\n{settings}\r\nset NAME=codec\r\nset PROBE_DLL=%~dp0plugins\\%NAME%.dll\r\n%~dp0real.exe\r\nexit %ERRORLEVEL%\r\n"
+    lines = f"@echo off\r\n{settings}\r\nset NAME=codec\r\nset PROBE_DLL=%~dp0plugins\\%NAME%.dll\r\n"
+    lines += "%~dp0real.exe\r\nexit %ERRORLEVEL%\r\n"
     launcher = wine.spelt(write(here / "run.bat", lines))
     report, (finding,) = trace(launcher)
     assert finding["chain"] == ["real.exe", "codec.dll", "child.dll", "grandchild.dll"]

@@ -11,7 +11,8 @@ PYTHON = Path("/usr/bin/python3")
 # A PyModuleDef for multi-phase initialisation, as the stable ABI lays it out.
 EXTENSION = """
 void* PyModuleDef_Init(void*);
-static struct {{ long references; void* head[4]; const char* name; void* rest[7]; }} module = {{1, {{0}}, "{name}"}};
+static struct {{ long references; void* head[4]; const char* name; void* rest[7]; }}
+  module = {{1, {{0}}, "{name}"}};
 void* PyInit_{name}(void) {{ return PyModuleDef_Init(&module); }}
 """
 
