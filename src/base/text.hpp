@@ -25,6 +25,8 @@ std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 bool has(std::string_view text, std::string_view part);
+// Not as a part of a longer name.
+bool has_word(std::string_view text, std::string_view word);
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes);
 std::string_view trim(std::string_view text, std::string_view characters = " \t\r\n");
 // The text before its first zero byte, or all of it.

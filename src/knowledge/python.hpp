@@ -66,11 +66,12 @@ struct PythonCImport {
 constexpr auto python_c_imports = std::to_array<PythonCImport>({
     {"_ARRAY_API is not PyCapsule object", "numpy", PythonCImport::Surety::if_installed},  // import_array
     {"CYTHON_COMPRESS_STRINGS", "zlib", PythonCImport::Surety::if_named},  // __Pyx_DecompressString
+    {"datetime.datetime_CAPI", "datetime"},                                // PyDateTime_IMPORT
     {"_init_cffi_1_0_external_module", "_cffi_backend"},                   // _cffi_init
 });
 
-// From __Pyx_ImportFunction.
-constexpr std::string_view cython_function_import = "does not export expected C function";
+// From __Pyx_ImportFunction. Newer releases fill in the next word, "function" or "variable", at run time.
+constexpr std::string_view cython_function_import = "does not export expected C ";
 
 // Widely used modules, and the names under which pip has them. From each project's own install instructions.
 struct PythonDistribution {

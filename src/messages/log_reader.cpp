@@ -149,7 +149,9 @@ void add_clues(std::string_view line, LogContents& log) {
   const std::vector<std::string_view> words = text::words(line, " \t,;");
   const Squeezed squeezed(line);
   if (const std::optional<Match> match = frame.find_in(squeezed)) {
-    if (!match->names.front().second.starts_with('<')) add_clue(log.frames, match->names.front().second);
+    // Cython's frames name the files that a module was built from, which are seldom installed.
+    const std::string& file = match->names.front().second;
+    if (!text::matches_any_pattern("<* *.pyx *.pxd *.pxi", file)) add_clue(log.frames, file);
     return;
   }
   // As a traceback, a prompt or a notebook shows the statement.

@@ -130,6 +130,13 @@ def test_a_fault_that_has_gone_is_not_called_sound(traceback, venv):
         assert done.returncode == 1 and "will load" not in done.stdout
 
 
+def test_cythons_sources_do_not_make_a_log_foreign(traceback, venv):
+    venv.extension("arrays/_umath")
+    frame = '  File "arrays/_umath.pyx", line 1, in init arrays._umath\nImportError'
+    message = from_error(traceback.replace("ImportError", frame)).only("unexplained")["message"]
+    assert "what was scanned does not have that fault" in message
+
+
 def test_another_fault_is_no_explanation(traceback, venv):
     venv.extension("arrays/_umath", needs=["libother.so.1"])
     first = from_error(traceback).findings[0]

@@ -160,6 +160,22 @@ def test_a_name_that_only_the_record_shows_to_be_a_module(venv):
     scan(venv, "tool").sound()
 
 
+def test_a_longer_name_does_not_define_a_missing_module(venv):
+    venv.module("tool/__init__.py", "natives = []\n")
+    venv.module("user.py", "from tool import native\n")
+    assert scan(venv, "user").only("missing-module")["name"] == "tool.native"
+
+
+@pytest.mark.parametrize("kind", ["function", "%.8s"])
+def test_the_sibling_whose_functions_a_cython_module_calls(venv, kind):
+    venv.module("tool/__init__.py", "from . import front\n")
+    venv.extension("tool/front", imports="tool.defs", strings=[f"%s does not export expected C {kind} %s"])
+    venv.extension("tool/defs")
+    assert "compiled" in " ".join(scan(venv, "tool").sound().targets[0]["unchecked"])
+    venv.extension("tool/defs", needs=["libgone.so.1"])
+    assert scan(venv, "tool").only("missing-library")["chain"] == ["tool", "defs", "libgone.so.1"]
+
+
 def test_what_cannot_be_followed_is_said(venv):
     venv.extension("fine")
     venv.module("computed.py", "import importlib, random\nimportlib.import_module(random.choice(['fine']))\n")

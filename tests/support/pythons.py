@@ -11,9 +11,10 @@ PYTHON = Path("/usr/bin/python3")
 # A PyModuleDef for multi-phase initialisation, as the stable ABI lays it out.
 EXTENSION = """
 void* PyModuleDef_Init(void*);
+void* PyImport_ImportModule(const char*);
 static struct {{ long references; void* head[4]; const char* name; void* rest[7]; }}
   module = {{1, {{0}}, "{name}"}};
-void* PyInit_{name}(void) {{ return PyModuleDef_Init(&module); }}
+void* PyInit_{name}(void) {{ {first} return PyModuleDef_Init(&module); }}
 """
 
 
@@ -26,8 +27,9 @@ class Venv:
     def module(self, path, source=""):
         return write(self.site / path, source)
 
-    def extension(self, path, ending=".abi3.so", **options):
-        source = EXTENSION.format(name=Path(path).name)
+    def extension(self, path, ending=".abi3.so", imports=None, **options):
+        first = f'if (!PyImport_ImportModule("{imports}")) return 0;' if imports else ""
+        source = EXTENSION.format(name=Path(path).name, first=first)
         return elf.library(self.site / (path + ending), source=source, soname="", **options)
 
     def run(self, *arguments, env=None):

@@ -96,7 +96,7 @@ Value Walk::import_member(Module& from, const std::string& name, Frame& frame) {
                                        : nullptr;
   if (is_closed && !(lines && std::ranges::any_of(*lines, [&](const Line& line) {
                        return kind_of(line.text) != Statement::Kind::pass &&
-                              !line.text.starts_with("__all__") && text::has(line.text, name);
+                              !line.text.starts_with("__all__") && text::has_word(line.text, name);
                      }))) {
     fail({"ImportError", AbsentModule{full, frame.module->name, route_to(full), folders_of(&from), true}},
          frame);
