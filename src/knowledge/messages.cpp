@@ -90,7 +90,7 @@ constexpr auto all_messages = std::to_array<Message>({
 
     // ONNX Runtime
     {"LoadLibrary failed with error {number} {} when trying to load \"{file}\"", &load_failed},
-    {"Error loading \"{file}\" which depends on \"{library}\" which is missing", &library_absent},
+    {R"(Error loading "{file}" which depends on "{library}" which is missing)", &library_absent},
     {"Failed to load library {file} with error", &load_failed},
     {"Failed to create CUDAExecutionProvider", &provider_failed},
     {"Failed to create TensorrtExecutionProvider", &provider_failed},

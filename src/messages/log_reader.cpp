@@ -77,7 +77,7 @@ void take_names(const Match& match, Complaint& complaint) {
     if (text::matches_any_pattern("*Error *Exception error", name)) continue;
     for (const auto& [known, field] : fields)
       if (known == placeholder && (complaint.*field).empty())
-        complaint.*field = text::replace_all(text::replace_all(name, "\\\\?\\", ""), "\\\\", "\\");
+        complaint.*field = text::replace_all(text::replace_all(name, R"(\\?\)", ""), "\\\\", "\\");
   }
 }
 

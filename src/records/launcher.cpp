@@ -62,7 +62,7 @@ class LauncherReader {
   // What stands between "${" and "}".
   std::string parameter(std::string_view inside, int depth) const {
     const std::size_t end = std::min(inside.find_first_of(":%#-+/"), inside.size());
-    const std::string value = value_of(std::string(inside.substr(0, end)));
+    std::string value = value_of(std::string(inside.substr(0, end)));
     const std::string_view rest = text::trim(inside.substr(end, 1), ":").empty() && end < inside.size()
                                       ? inside.substr(end + 1)
                                       : inside.substr(end);
@@ -113,13 +113,16 @@ class LauncherReader {
 
   std::vector<Words> commands_in(std::string_view line, int depth) const {
     const bool is_posix = shell_ == Shell::posix;
+    const std::string_view separators = is_posix ? " \t;&|" : " \t&|";
+    const std::string_view expanders = is_posix ? "$`" : "%";
+    const std::string_view quotes = is_posix ? "\"'" : "\"";
     std::vector<Words> commands(1);
     bool in_word = false;
     char quote = 0;
     for (std::size_t at = 0; at < line.size() && depth < deepest_substitution;) {
       const std::string_view here = line.substr(at, 1);
       if (quote == 0 && !in_word && is_posix && here == "#") break;
-      if (quote == 0 && text::has(is_posix ? " \t;&|" : " \t&|", here)) {
+      if (quote == 0 && text::has(separators, here)) {
         if (!text::has(" \t", here)) commands.emplace_back();
         in_word = false;
         ++at;
@@ -127,11 +130,10 @@ class LauncherReader {
       }
       if (!std::exchange(in_word, true)) commands.back().emplace_back();
       std::string& word = commands.back().back();
-      if (quote != '\'' && text::has(is_posix ? "$`" : "%", here)) {
+      if (quote != '\'' && text::has(expanders, here)) {
         word += expansion(line, at, depth);
         if (word.size() > longest_word) word = {unknowable};
-      } else if (const char c = line[at++];
-                 c == quote || (quote == 0 && text::has(is_posix ? "\"'" : "\"", here))) {
+      } else if (const char c = line[at++]; c == quote || (quote == 0 && text::has(quotes, here))) {
         quote = quote == 0 ? c : '\0';
       } else {
         word += c;

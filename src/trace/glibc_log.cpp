@@ -113,7 +113,7 @@ void GlibcLog::make_global(std::string_view path, State& state) {
                            ObservedOpen{.name = std::string(path), .succeeded = true, .is_global = true});
 }
 
-void GlibcLog::read_search_path(std::string_view line, State& state) const {
+void GlibcLog::read_search_path(std::string_view line, State& state) {
   const std::string_view list = line.substr(0, line.find("\t\t("));
   const std::string_view label = line.substr(list.size());
   ObservedProcess& process = state.process;

@@ -34,7 +34,7 @@ class GlibcLog {
   State& state_of(std::uint64_t process_id);
   void read_line(std::string_view line);
   void read_file_line(std::string_view line, State& state);
-  void read_search_path(std::string_view line, State& state) const;
+  static void read_search_path(std::string_view line, State& state);
   void make_global(std::string_view path, State& state);
   void end_call(std::optional<bool> succeeded, State& state);
   void end_process(State& state);

@@ -32,7 +32,9 @@ std::size_t end_of_statement(std::string_view source, std::size_t start) {
   std::size_t at = start;
   while (at < source.size()) {
     const char c = source[at];
-    if (!structural[static_cast<unsigned char>(c)]) {
+    const bool is_inner_colon =
+        c == ':' && (depth > 0 || source.substr(at).starts_with(":=") || !opens_block(source.substr(start)));
+    if (!structural[static_cast<unsigned char>(c)] || is_inner_colon) {
       ++at;
     } else if (c == '"' || c == '\'') {
       at = end_of_string(source, at);
@@ -46,8 +48,6 @@ std::size_t end_of_statement(std::string_view source, std::size_t start) {
       ++at;
     } else if (depth > 0) {
       at = c == '#' ? end_of_line(source, at) : at + 1;
-    } else if (c == ':' && (source.substr(at).starts_with(":=") || !opens_block(source.substr(start)))) {
-      ++at;
     } else {
       break;
     }

@@ -82,7 +82,7 @@ Value Walk::attribute_of(const Value& owner, const std::string& name, Frame& fra
   // The only tuple with names that matters is sys.version_info.
   if (pointer_in<List>(owner) && (name == "major" || name == "minor"))
     return item_of(owner, boolean(name == "minor"));
-  Module* module = pointer_in<Module>(owner);
+  auto* module = pointer_in<Module>(owner);
   if (!module) return {};
   if (module->name == "sys" && name == "path") return path_;
   if (module->is_standard && is_modelled(module->name))
@@ -195,12 +195,7 @@ Value Walk::evaluate_comprehension(const Expr& expr, Frame& frame) {
   return heap_.list(std::move(made.items), made.is_complete);
 }
 
-Value Walk::evaluate_call(const Expr& expr, Frame& frame) {
-  const Expr& callee = expr.parts.front();
-  const bool is_dotted = callee.kind == Expr::Kind::attribute;
-  const Value owner = evaluate(is_dotted ? callee.parts.front() : callee, frame);
-  const Value function = is_dotted ? attribute_of(owner, callee.text, frame) : owner;
-
+std::pair<Arguments, bool> Walk::evaluate_arguments(const Expr& expr, Frame& frame) {
   Arguments arguments;
   bool is_spread_unknown = false;
   for (const Expr& part : std::span(expr.parts).subspan(1)) {
@@ -216,9 +211,19 @@ Value Walk::evaluate_call(const Expr& expr, Frame& frame) {
       arguments.plain.push_back(is_plain ? std::move(value) : Value());
     }
   }
+  return {std::move(arguments), !is_spread_unknown};
+}
+
+Value Walk::evaluate_call(const Expr& expr, Frame& frame) {
+  const Expr& callee = expr.parts.front();
+  const bool is_dotted = callee.kind == Expr::Kind::attribute;
+  const Value owner = evaluate(is_dotted ? callee.parts.front() : callee, frame);
+  const Value function = is_dotted ? attribute_of(owner, callee.text, frame) : owner;
+
+  const auto [arguments, are_placed] = evaluate_arguments(expr, frame);
   if (frame.raised) return {};
 
-  if (const Function* own = pointer_in<const Function>(function); own && !is_spread_unknown)
+  if (const auto* own = pointer_in<const Function>(function); own && are_placed)
     return call(*own, arguments, frame);
   if (const auto* builtin = std::get_if<Builtin>(&function))
     if (std::optional<Value> result = call_standard(builtin->name, arguments, *this, frame)) return *result;

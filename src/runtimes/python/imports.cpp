@@ -324,7 +324,7 @@ void Walk::add_alias(const Value& name, const Value& module, const Frame& frame)
   }
   if (Module* const* known = value_at(modules_, *text)) {
     (*known)->is_open = true;
-  } else if (Module* same = pointer_in<Module>(module)) {
+  } else if (auto* same = pointer_in<Module>(module)) {
     modules_[*text] = same;
     add_once(hooked_packages_, top_level_of(same->name));
   } else {

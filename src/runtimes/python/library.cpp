@@ -49,7 +49,7 @@ std::optional<bool> has_attribute(const Value& owner, const Value& name, const W
 Value get_attribute(const Call& call) {
   const std::optional<bool> exists = has_attribute(call[0], call[1], call.walk);
   if (exists == false) return call[2];
-  Module* module = pointer_in<Module>(call[0]);
+  auto* module = pointer_in<Module>(call[0]);
   const Value name = call[1];
   if (!module || !text_in(name)) return {};
   if (module->is_standard && is_modelled(module->name))
@@ -103,7 +103,7 @@ Value any_or_all(const Call& call) {
 
 Value open_namespace(const Call& call) {
   call.frame.module->is_open = call.frame.importing->is_open = true;
-  if (Module* module = pointer_in<Module>(call[0])) module->is_open = true;
+  if (auto* module = pointer_in<Module>(call[0])) module->is_open = true;
   return {};
 }
 

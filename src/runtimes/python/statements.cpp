@@ -20,7 +20,7 @@ bool mentions(Block block, std::string_view word) {
 
 // Any other context manager may be there to swallow a failed import.
 bool lets_exceptions_through(const Value& manager) {
-  if (const Function* function = pointer_in<const Function>(manager))
+  if (const auto* function = pointer_in<const Function>(manager))
     return !mentions(function->definition, "except");
   return std::holds_alternative<Builtin>(manager) && !is_builtin(manager, "contextlib.suppress");
 }
@@ -225,6 +225,16 @@ void Walk::perhaps(Frame& frame, const std::function<Flow()>& follow) {
   if (flow == Flow::broke || flow == Flow::continued) frame.jump = std::max(frame.jump, Frame::Jump::in_loop);
 }
 
+void Walk::assign_attribute(const Expr& target, const Value& value, Frame& frame) {
+  auto* owner = pointer_in<Module>(evaluate(target.parts.front(), frame));
+  if (owner && owner->name == "sys" && target.text == "path") {
+    const List* list = pointer_in<List>(value);
+    *path_ = list && frame.is_certain() ? List(*list) : List{list ? list->items : path_->items, false};
+  } else if (owner) {
+    bind(*owner->scope, target.text, value, frame);
+  }
+}
+
 void Walk::assign(const Expr& target, const Value& value, Frame& frame) {
   if (target.kind == Expr::Kind::name) {
     bind(contains(frame.globals, target.text) ? *frame.module->scope : *frame.scope, target.text, value,
@@ -235,13 +245,7 @@ void Walk::assign(const Expr& target, const Value& value, Frame& frame) {
     for (std::size_t index = 0; index < target.parts.size(); ++index)
       assign(target.parts[index], fits ? item_of(value, static_cast<std::int64_t>(index)) : Value(), frame);
   } else if (target.kind == Expr::Kind::attribute) {
-    Module* owner = pointer_in<Module>(evaluate(target.parts.front(), frame));
-    if (owner && owner->name == "sys" && target.text == "path") {
-      const List* list = pointer_in<List>(value);
-      *path_ = list && frame.is_certain() ? List(*list) : List{list ? list->items : path_->items, false};
-    } else if (owner) {
-      bind(*owner->scope, target.text, value, frame);
-    }
+    assign_attribute(target, value, frame);
   } else if (target.kind == Expr::Kind::subscript) {
     const Value owner = evaluate(target.parts.front(), frame);
     const Value key = evaluate(target.parts.back(), frame);

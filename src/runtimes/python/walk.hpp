@@ -144,8 +144,9 @@ class Walk {
   Flow run_loop(Block& block, Frame& frame);
   Flow run_with(Block block, Frame& frame);
   // Follows code that may not run. Nothing that it raises gets out.
-  void perhaps(Frame& frame, const std::function<Flow()>& follow);
+  static void perhaps(Frame& frame, const std::function<Flow()>& follow);
   void assign(const Expr& target, const Value& value, Frame& frame);
+  void assign_attribute(const Expr& target, const Value& value, Frame& frame);
   void bind(Scope& scope, const std::string& name, Value value, const Frame& frame);
   void forget_since(std::size_t mark);
 
@@ -165,6 +166,8 @@ class Walk {
   Value evaluate_display(const Expr& expr, Frame& frame);
   Value evaluate_subscript(const Expr& expr, Frame& frame);
   Value evaluate_comprehension(const Expr& expr, Frame& frame);
+  // Also says if each argument's position is known, which it is not after a `*rest` of unknown length.
+  std::pair<Arguments, bool> evaluate_arguments(const Expr& expr, Frame& frame);
   Value evaluate_call(const Expr& expr, Frame& frame);
   Value value_named(const std::string& name, const Frame& frame);
   Value attribute_of(const Value& owner, const std::string& name, Frame& frame);

@@ -44,7 +44,7 @@ std::string behind_shim(const System& system, const VersionManager& manager, con
                       [](const std::string& folder) { return Version::find_in(paths::file_name(folder)); });
     installed.insert(installed.begin(), text::format("{}/versions/{}", root, version));
     for (const std::string& folder : installed)
-      if (const std::string path = text::format("{}/bin/{}", folder, paths::file_name(shim));
+      if (std::string path = text::format("{}/bin/{}", folder, paths::file_name(shim));
           files.find(path).is_file())
         return path;
   }
@@ -60,23 +60,27 @@ std::vector<std::string> folders_on_path(const System& system) {
   return folders;
 }
 
+std::vector<std::string> places_of(const System& system, const std::string& word, bool is_path) {
+  std::vector<std::string> places;
+  if (!is_path) {
+    for (const std::string& folder : folders_on_path(system)) places.push_back(paths::join(folder, word));
+  } else if (const std::optional<std::string> path = system.locate(SimulatedPath(word))) {
+    places.push_back(*path);
+  }
+  return places;
+}
+
 }  // namespace
 
 std::string find_command(const System& system, const std::string& word) {
   const Conventions& conventions = system.platform->conventions;
   const bool is_path = word.find_first_of(conventions.ignores_letter_case ? "/\\" : "/") != std::string::npos;
-  std::vector<std::string> places;
-  if (const std::optional<std::string> path = is_path ? system.locate(SimulatedPath(word)) : std::nullopt)
-    places.push_back(*path);
-  for (const std::string& folder : is_path ? std::vector<std::string>() : folders_on_path(system))
-    places.push_back(paths::join(folder, word));
-
   std::vector<std::string_view> endings = text::words(conventions.command_endings);
   if (endings.empty() || is_path || text::has(word, "."))
     endings.insert(is_path && !endings.empty() ? endings.end() : endings.begin(), "");
   // A shell passes over a file that it may not execute, and complains of it only if there is no other.
   std::string last_resort;
-  for (const std::string& place : places) {
+  for (const std::string& place : places_of(system, word, is_path)) {
     for (const std::string_view ending : endings) {
       const std::string path = paths::without_single_dots(place).append(ending);
       const Entry entry = system.files().find(path);
