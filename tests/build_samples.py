@@ -128,6 +128,7 @@ b.so: file too short
 """,
     }.items():
         write(SAMPLES / name, content)
+        write(SAMPLES / "texts" / name.replace("/", "-"), content)
 
 
 def build_scans(scratch):

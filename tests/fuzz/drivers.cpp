@@ -13,6 +13,8 @@
 #include "memory_files.hpp"
 #include "platforms/linux/ld_cache.hpp"
 #include "platforms/windows/api_sets.hpp"
+#include "records/python/lines.hpp"
+#include "records/python/parser.hpp"
 #include "records/records.hpp"
 #include "records/scripts.hpp"
 #include "report/report.hpp"
@@ -53,6 +55,16 @@ class PythonMachine {
  private:
   MemoryFiles files_;
 };
+
+Observation failed_run_that_logged(std::string_view bytes) {
+  Observation observation{
+      .command = {"/bin/python3.11"}, .failed = true, .error_output = messages::read_log(bytes)};
+  GlibcLog log(observation);
+  log.add(bytes);
+  log.finish(false);
+  observation.weigh();
+  return observation;
+}
 
 // Marked as unpacked, the image reads every lazy table at once.
 std::string binary(std::string_view bytes) {
@@ -161,17 +173,24 @@ std::string python(std::string_view bytes) {
 }
 
 std::string logs(std::string_view bytes) {
-  Observation observation{
-      .command = {"/bin/python3.11"}, .failed = true, .error_output = messages::read_log(bytes)};
-  GlibcLog log(observation);
-  log.add(bytes);
-  log.finish(false);
-  observation.weigh();
+  const Observation observation = failed_run_that_logged(bytes);
   const PythonMachine python("import gone");
   const Request request{.jobs = 1};
   report::json(scan_with(Context(request, python.machine()), &observation), {});
   report::explanation(bytes);
   return observation.error_output.empty() ? "says nothing" : "";
+}
+
+std::string texts(std::string_view bytes) {
+  failed_run_that_logged(bytes);
+  read_shebang(bytes);
+  read_launcher(bytes, Shell::posix, {"/bin/a", "/opt/a", [](std::string_view) { return "a"; }});
+  const std::vector<depscan::python::Line> lines = depscan::python::logical_lines(bytes);
+  for (const depscan::python::Line& line : lines) {
+    depscan::python::parse_statement(line.text);
+    depscan::python::parameters_of(line.text);
+  }
+  return lines.empty() ? "says nothing" : "";
 }
 
 }  // namespace depscan::drive

@@ -20,6 +20,8 @@ std::string records(std::string_view bytes);
 std::string python(std::string_view bytes);
 // As an error log, and as the log of glibc's loader.
 std::string logs(std::string_view bytes);
+// The parsers of those two without their scans, which are too slow for many runs.
+std::string texts(std::string_view bytes);
 // The bytes are several files, each a name, a line break and the content. They are scanned as a folder that
 // is its own root, and reported in every format.
 std::string scan(std::string_view bytes);

@@ -11,6 +11,8 @@ depscan_configure(unit_tests)
 depscan_unite_by_folder(unit_tests)
 target_include_directories(unit_tests PRIVATE ../fuzz)
 target_compile_definitions(unit_tests PRIVATE SAMPLES="${PROJECT_SOURCE_DIR}/build/samples")
+# Optimising the tests takes longer than running them.
+target_compile_options(unit_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 target_link_libraries(unit_tests PRIVATE depscan_library GTest::gtest)
 
 # One process: most tests take less time than starting one, and only this way does a skipped test fail.

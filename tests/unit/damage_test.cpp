@@ -22,6 +22,7 @@ TEST(Damage, EverySampleCutAtEveryLengthGetsAnAnswer) {
                                                                       {"records", drive::records},
                                                                       {"python", drive::python},
                                                                       {"logs", drive::logs},
+                                                                      {"texts", drive::texts},
                                                                       {"ld_cache", drive::ld_cache},
                                                                       {"api_sets", drive::api_sets},
                                                                       {"manifest", drive::manifest},
