@@ -13,7 +13,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpus.installs import TOP, Conda, put_back, taken_away
+from corpus.installs import TOP, Conda, claim, taken_away
 from corpus.runs import on_disk
 from support import wine
 from support.tools import BUILD
@@ -174,7 +174,7 @@ def main():
     options = parser.parse_args()
     if set(options.systems) - set(ENVIRONMENTS):
         parser.error("the systems are " + " and ".join(ENVIRONMENTS))
-    put_back()
+    claim()
     tally = Tally()
     for name in options.systems or ENVIRONMENTS:
         environment = ENVIRONMENTS[name]

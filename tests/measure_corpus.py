@@ -10,7 +10,7 @@ import sys
 
 from corpus import runs
 from corpus.applications import APPLICATIONS
-from corpus.installs import put_back, taken_away
+from corpus.installs import claim, taken_away
 from support import wine
 from support.tools import BUILD
 
@@ -89,7 +89,7 @@ def main():
     if not applications:
         parser.error("the applications are " + ", ".join(each.name for each in APPLICATIONS))
     installs = list(dict.fromkeys(each.install for each in applications))
-    put_back()
+    claim()
     for install in installs:
         install.make()
 

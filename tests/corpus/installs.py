@@ -1,6 +1,7 @@
 """Other people's software, installed below .deps/corpus."""
 
 import contextlib
+import fcntl
 import os
 import shutil
 import subprocess
@@ -34,7 +35,6 @@ class Install:
         if not complete.exists():
             print(f"installing {self.name}: {self.packages}", flush=True)
             shutil.rmtree(self.folder, ignore_errors=True)
-            TOP.mkdir(parents=True, exist_ok=True)
             self.fetch()
             complete.touch()
 
@@ -79,10 +79,17 @@ def taken_away(file):
     try:
         yield
     finally:
-        put_back()
+        _put_back()
 
 
-def put_back():
+def claim():
+    """Waits until no other run takes files away, and mends what a killed one left."""
+    TOP.mkdir(parents=True, exist_ok=True)
+    fcntl.flock(os.open(TOP, os.O_RDONLY), fcntl.LOCK_EX)
+    _put_back()
+
+
+def _put_back():
     keep = TOP / "taken-away"
     if keep.is_symlink() or keep.exists():
         keep.rename(keep.with_suffix(".path").read_text())
