@@ -26,7 +26,7 @@ need_packages() {
 
 need_build_packages() {
   need_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev \
-    libprotozero-dev librapidxml-dev
+    libprotozero-dev librapidxml-dev libarchive-dev libsquashfs-dev liblzma-dev libbz2-dev libzstd-dev liblz4-dev
 }
 
 need_windows_packages() { need_packages g++-mingw-w64-x86-64-posix libz-mingw-w64-dev; }
@@ -61,6 +61,17 @@ debian_libc() {
   for package in libc6 libc-bin musl; do dpkg-deb -x "$top/download/var/cache/apt/archives/$package"_*.deb "$top"; done
   rm -rf "$top/download"
   touch "$top/.complete"
+}
+
+# debian_root SUITE: a minimal install of that release in .deps/debian/SUITE. Needs root.
+debian_root() {
+  local top=$project/.deps/debian/$1
+  [[ -e $top.complete ]] && return 0
+  need_packages debootstrap debian-archive-keyring
+  say "installing Debian $1 into .deps/debian/$1"
+  rm -rf "$top"
+  PATH=$PATH:/usr/sbin quietly debootstrap --variant=minbase "$1" "$top"
+  touch "$top.complete"
 }
 
 # The C libraries of tests/support/roots.py, but for Debian 11's. Fails without a conda tool.

@@ -27,6 +27,7 @@ struct KnownFinding {
   Severity severity{};
   std::vector<std::string> names;  // none for a target that had no finding
   std::string within;              // the folder or archive that the target came from, if any
+  std::string profile;             // that it was judged on, if any
 };
 
 // An error message, a traceback or a whole log.
@@ -38,7 +39,7 @@ struct ErrorLog {
 struct Request {
   std::vector<std::string> targets;
 
-  std::string root;                       // the system to simulate; empty for this machine
+  std::string root;  // the system to simulate: a folder, image, tar or snapshot; empty for this machine
   std::vector<std::string> path_folders;  // the front of PATH or LD_LIBRARY_PATH
   std::vector<Variable> environment;      // spelt as the simulated system spells it
   bool clean_environment = false;
@@ -69,6 +70,9 @@ struct Request {
   std::string command;               // the program that this name starts on the simulated system
   std::vector<std::string> imports;  // Python modules, in the order of importing
   std::optional<ErrorLog> error_log;
+
+  std::vector<std::string> profiles;  // clean installs to judge on, each in turn, in place of this machine
+  std::string platform;               // which one of a container image's: "linux/arm64"
 };
 
 }  // namespace depscan

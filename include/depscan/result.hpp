@@ -58,7 +58,16 @@ enum class Source {
   built_in,
 };
 
-enum class Outcome { chosen, absent, dangling_link, unreadable, wrong_architecture, unusable, excluded };
+enum class Outcome {
+  chosen,
+  absent,
+  dangling_link,
+  unreadable,
+  wrong_architecture,
+  unusable,
+  excluded,
+  unknown
+};
 
 struct Attempt {
   Source source{};
@@ -103,6 +112,7 @@ enum class Code {
   missing_data,
   missing_module,
   unexplained,
+  missing_program,
 };
 
 enum class Cause {
@@ -136,9 +146,10 @@ struct Evidence {
 
 struct Fix {
   std::string text;
-  std::string command;            // ready to paste on the simulated system; may be empty
-  std::vector<std::string> args;  // the options that simulate it
-  bool verified = false;          // a scan with `args` lost this finding and gained no error
+  std::string command;                // ready to paste on the simulated system; may be empty
+  std::vector<std::string> args;      // the options that simulate it
+  bool verified = false;              // a scan with `args` lost this finding and gained no error
+  std::vector<std::string> packages;  // of the distribution, that `command` ends in
 };
 
 enum class Suppression { none, ignored, baseline };
@@ -173,6 +184,7 @@ struct TargetReport {
   std::vector<std::string> unchecked;  // what could not be established, a sentence each
   std::string archive;                 // the file on disk that holds it, for a member of an archive
   std::string subject;  // what was asked about, where that is more than the file: "import numpy"
+  std::string profile;  // the clean install that it was judged on, if any
 };
 
 // A target, or a part of one, that could not be read.
@@ -216,6 +228,7 @@ struct Result {
   std::vector<std::string> unmatched_ignores;  // the globs of Request::ignore that excused nothing
   MachineReport machine;
   std::optional<TraceReport> trace;
+  std::vector<std::string> profiles;  // that were judged on, under their first names
 };
 
 // The spellings of the JSON report.

@@ -58,8 +58,8 @@ std::string_view name_of(Source source) {
 }
 
 std::string_view name_of(Outcome outcome) {
-  return pick<Outcome::excluded>(outcome, "chosen", "absent", "dangling-link", "unreadable",
-                                 "wrong-architecture", "unusable", "excluded");
+  return pick<Outcome::unknown>(outcome, "chosen", "absent", "dangling-link", "unreadable",
+                                "wrong-architecture", "unusable", "excluded", "unknown");
 }
 
 std::string_view name_of(Severity severity) {
@@ -69,7 +69,7 @@ std::string_view name_of(Severity severity) {
 std::string_view name_of(Code code) {
   return pick<last_code>(code, "missing-library", "unusable-library", "missing-symbol", "missing-version",
                          "missing-interpreter", "missing-assembly", "stub-library", "old-runtime", "conflict",
-                         "not-portable", "missing-data", "missing-module", "unexplained");
+                         "not-portable", "missing-data", "missing-module", "unexplained", "missing-program");
 }
 
 std::string_view name_of(Cause cause) {

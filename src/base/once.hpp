@@ -22,6 +22,12 @@ class Once {
     return *value_;
   }
 
+  // Null until it has been computed.
+  const Value* known() const {
+    const std::lock_guard lock(mutex_);
+    return value_ ? &*value_ : nullptr;
+  }
+
  private:
   mutable std::mutex mutex_;
   mutable std::optional<Value> value_;
@@ -41,6 +47,13 @@ class OnceMap {
   template <class Compute>
   const Value& get(const Key& key, Compute compute) const {
     return slot(key).get(compute);
+  }
+
+  // Visits, in no order, the values that have been computed. No other thread may be computing one.
+  template <class Visit>
+  void for_each_known(Visit visit) const {
+    for (const auto& [key, once] : slots_)
+      if (const Value* value = once.known()) visit(key, *value);
   }
 
  private:

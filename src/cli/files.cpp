@@ -10,6 +10,7 @@
 #include "image/sniff.hpp"
 #include "os/console.hpp"
 #include "os/output.hpp"
+#include "snapshot/snapshot.hpp"
 
 namespace depscan::cli {
 namespace {
@@ -28,6 +29,32 @@ std::optional<std::string> file_to_replace(const Invocation& invocation) {
 // Every report is text. A static library only begins as text.
 bool is_binary(std::string_view start) {
   return !starts_like_text(start) || start.starts_with("!<arch>\n");
+}
+
+// It replaces nothing but an earlier snapshot, or an empty file such as mktemp makes.
+void check_snapshot_file(const Invocation& invocation) {
+  const auto refuse = [&](std::string_view why) {
+    throw RequestError(text::format("--snapshot {} {}", invocation.snapshot_file, why));
+  };
+  const std::string path = os::absolute_path(invocation.snapshot_file);
+  if (invocation.snapshot_file == "-") refuse("names no file");
+  if (!invocation.output_file.empty() && path == os::absolute_path(invocation.output_file))
+    refuse("is also the -o file");
+  const DiskFiles disk;
+  const Entry entry = disk.find(path);
+  if (entry.is_folder()) refuse("is a folder");
+  if (!os::replaces_a_file(path) || !entry.is_file()) return;
+  if (os::is_read_only(path)) refuse("would overwrite a read-only file");
+  try {
+    if (entry.size > 0 && !snapshot::is_snapshot(disk.read(entry).view))
+      refuse("would overwrite a file that is no snapshot");
+  } catch (const ReadError&) {
+    refuse("would overwrite a file that cannot be read");
+  }
+  if (std::ranges::any_of(invocation.request.targets, [&](const std::string& target) {
+        return disk.find(os::absolute_path(target)).id == entry.id;
+      }))
+    refuse("would overwrite a target");
 }
 
 }  // namespace
@@ -61,6 +88,7 @@ Bytes read_input(std::string_view option, const std::string& path) {
 }
 
 void check_output(const Invocation& invocation) {
+  if (!invocation.snapshot_file.empty()) check_snapshot_file(invocation);
   const std::optional<std::string> path = file_to_replace(invocation);
   if (!path) return;
   const auto is_it = [&](const std::string& input) {
@@ -82,6 +110,14 @@ void check_output(const Invocation& invocation, const DiskFiles& scanned) {
   const std::optional<std::string> path = file_to_replace(invocation);
   if (path && scanned.has_read(os::status(*path).id))
     refuse_output(invocation, "a file that the scan has read");
+}
+
+void deliver_snapshot(const Invocation& invocation, std::string_view content) {
+  try {
+    os::write_output(os::absolute_path(invocation.snapshot_file), content);
+  } catch (const std::system_error& error) {
+    throw RequestError(text::format("cannot write {}: {}", invocation.snapshot_file, error.code().message()));
+  }
 }
 
 void deliver(const Invocation& invocation, std::string_view content) {

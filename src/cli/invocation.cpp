@@ -52,6 +52,8 @@ void take_words(std::vector<std::string> words, Invocation& invocation) {
   if (command != Command::scan && invocation.format != OutputFormat::tree &&
       (invocation.format != OutputFormat::json || command == Command::explain))
     throw RequestError("this command does not have that --format");
+  if (!invocation.snapshot_file.empty() && (command == Command::inspect || command == Command::explain))
+    throw RequestError("--snapshot goes with a scan");
   if ((command == Command::why || command == Command::explain) && !words.empty())
     invocation.subject = take_first(words);
   for (const std::string& word : words) append(invocation.request.targets, expand_wildcards(word));
@@ -63,9 +65,9 @@ void check_trace(const Invocation& invocation) {
   const bool scans = invocation.command == Command::scan || invocation.command == Command::why;
   if (invocation.traced_command.empty() || !request.targets.empty() || !scans)
     throw RequestError("usage: depscan [OPTIONS] --trace -- COMMAND...");
-  if (!request.root.empty() || !request.command.empty() || !request.imports.empty() ||
-      !invocation.error_file.empty() || !request.host.empty())
-    throw RequestError("--trace does not go with --root, --host, --command, --import or --from-error");
+  if (!request.root.empty() || !request.profiles.empty() || !request.command.empty() ||
+      !request.imports.empty() || !invocation.error_file.empty() || !request.host.empty())
+    throw RequestError("--trace does not go with --root, --on, --host, --command, --import or --from-error");
 }
 
 struct CommandLine {
@@ -148,7 +150,8 @@ Invocation parse_arguments(const std::vector<std::string>& arguments) {
       line.words.push_back(word.empty() || is_message ? word : os::absolute_path(word));
     }
   }
-  if (invocation.command == Command::version) return invocation;
+  if (invocation.command == Command::version || invocation.command == Command::list_profiles)
+    return invocation;
   take_words(std::move(line.words), invocation);
   if (invocation.traces) check_trace(invocation);
   return invocation;

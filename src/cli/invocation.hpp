@@ -5,8 +5,8 @@
 
 namespace depscan::cli {
 
-enum class Command { scan, why, inspect, explain, help, version };
-enum class OutputFormat { tree, list, json, sarif, github, dot, html };
+enum class Command { scan, why, inspect, explain, help, version, list_profiles };
+enum class OutputFormat { tree, list, json, sarif, github, dot, html, packages };
 enum class ColorMode { automatic, always, never };
 
 struct Invocation {
@@ -16,6 +16,7 @@ struct Invocation {
   OutputFormat format = OutputFormat::tree;
   ColorMode color = ColorMode::automatic;
   std::string output_file;  // empty for standard output
+  std::string snapshot_file;
   std::string baseline_file;
   std::string config_file;
   std::string error_file;  // or "-"
@@ -24,6 +25,7 @@ struct Invocation {
   std::vector<std::pair<std::string_view, std::string>> input_files;  // each with its option's name
   bool all = false;
   bool quiet = false;
+  bool without_system = false;
 };
 
 // Includes the options of a --config file. Throws RequestError.

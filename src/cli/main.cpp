@@ -6,10 +6,13 @@
 #include "cli/options.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/run/run.hpp"
+#include "files/packed/formats.hpp"
+#include "inspect/inspection.hpp"
 #include "report/gaps.hpp"
 #include "report/json/baseline.hpp"
+#include "report/packages.hpp"
 #include "report/words.hpp"
-#include "scan/inspection.hpp"
+#include "scan/scan.hpp"
 #include "scan/scanner.hpp"
 
 namespace depscan::cli {
@@ -30,6 +33,7 @@ report::Options report_options(const Invocation& invocation) {
   const bool terminal = invocation.output_file.empty() && os::is_terminal(os::Stream::output);
   return {.all = invocation.all,
           .quiet = invocation.quiet,
+          .without_system = invocation.without_system,
           .color = invocation.color == ColorMode::always ||
                    (invocation.color == ColorMode::automatic && terminal && (!no_color || *no_color == '\0')),
           .unicode = os::output_takes_unicode(),
@@ -52,17 +56,20 @@ std::string render(const Invocation& invocation, const Result& result) {
     return invocation.format == OutputFormat::json ? report::why_json(result, invocation.subject)
                                                    : report::why_text(result, invocation.subject, options);
   constexpr std::array formats{report::tree,   report::list, report::json, report::sarif,
-                               report::github, report::dot,  report::html};
+                               report::github, report::dot,  report::html, report::packages};
   return formats.at(static_cast<std::size_t>(invocation.format))(result, options);
 }
 
 void complain_of(const Invocation& invocation, const Result& result) {
   // These formats have no room for findings or gaps, and must not pass for complete.
-  if (invocation.format == OutputFormat::list) {
+  const bool is_packages = invocation.format == OutputFormat::packages;
+  if (invocation.format == OutputFormat::list || is_packages) {
     for (const report::SharedFinding& shared : report::shared_findings(result.targets))
-      if (shared.finding->severity == Severity::error) complain("error: " + shared.finding->message);
+      if (shared.finding->severity == Severity::error &&
+          !(is_packages && report::is_mended_by_packages(*shared.finding)))
+        complain("error: " + shared.finding->message);
   }
-  if (invocation.format == OutputFormat::list || invocation.format == OutputFormat::dot ||
+  if (invocation.format == OutputFormat::list || is_packages || invocation.format == OutputFormat::dot ||
       invocation.command == Command::why)
     for (const report::Gap& gap : report::gaps_of(result, invocation.all))
       complain(text::format("{}: {}", gap.label, gap.text));
@@ -74,6 +81,8 @@ void complain_of(const Invocation& invocation, const Result& result) {
 // The scan's mappings and graphs are left for the system to reclaim, which is much quicker than undoing each.
 [[noreturn]] void scan_and_exit(Invocation& invocation) {
   Request& request = invocation.request;
+  if (invocation.format == OutputFormat::packages && request.profiles.size() > 1)
+    throw RequestError("--format packages is for one system; give --on once");
   if (!invocation.baseline_file.empty()) request.baseline = load_baseline(invocation.baseline_file);
   ProgressLine progress;
   if (!invocation.quiet && os::is_terminal(os::Stream::error))
@@ -91,10 +100,12 @@ void complain_of(const Invocation& invocation, const Result& result) {
   }
 
   const DiskFiles disk;
-  const Context context(request, this_machine(disk));
-  const Result result = scan_with(context, observation ? &*observation : nullptr);
+  const bool wants_snapshot = !invocation.snapshot_file.empty();
+  Scan scan(request, this_machine(disk), {observation ? &*observation : nullptr, wants_snapshot});
+  const Result& result = scan.result();
   progress.clear();
   check_output(invocation, disk);
+  if (wants_snapshot) deliver_snapshot(invocation, scan.snapshot());
   deliver(invocation, render(invocation, result));
   complain_of(invocation, result);
   const ExitCode by_findings = result.ok ? ExitCode::passed : ExitCode::findings;
@@ -105,8 +116,10 @@ std::string answer(Invocation& invocation) {
   switch (invocation.command) {
     case Command::help: return help_text();
     case Command::version:
-      return text::format("depscan {} (readers: mapped{})\n", version(),
-                          has_reader(Reader::lief) ? ", lief" : "");
+      return text::format("depscan {} (readers: mapped{})\narchives: zip, PyInstaller{}{}\n", version(),
+                          has_reader(Reader::lief) ? ", lief" : "", formats_of_libarchive(),
+                          formats_of_libsquashfs());
+    case Command::list_profiles: return report::profiles();
     case Command::explain:
       if (std::string text = report::explanation(invocation.subject); !text.empty()) return text;
       throw RequestError(
@@ -114,7 +127,7 @@ std::string answer(Invocation& invocation) {
                        "explain` lists the first three",
                        invocation.subject));
     case Command::inspect: {
-      const Inspection inspection = inspect(invocation.request.targets.front(), invocation.request.reader);
+      const Inspection inspection = inspect(invocation.request);
       return invocation.format == OutputFormat::json
                  ? report::inspection_json(inspection)
                  : report::inspection_text(inspection, report_options(invocation));

@@ -55,13 +55,21 @@ void add_variable(Invocation& invocation, const std::string& word) {
   invocation.request.environment.push_back({word.substr(0, equals), word.substr(equals + 1)});
 }
 
+void add_profile(Invocation& invocation, const std::string& word) {
+  if (word == "list") {
+    invocation.command = Command::list_profiles;
+  } else {
+    invocation.request.profiles.push_back(word);
+  }
+}
+
 void set_jobs(Invocation& invocation, const std::string& word) {
   const std::uint64_t jobs = text::to_number(word).value_or(0);
   if (jobs < 1 || jobs > 1024) throw RequestError(text::format("'{}' is not a number from 1 to 1024", word));
   invocation.request.jobs = static_cast<unsigned>(jobs);
 }
 
-constexpr std::string_view formats = "tree|list|json|sarif|github|dot|html";
+constexpr std::string_view formats = "tree|list|json|sarif|github|dot|html|packages";
 constexpr std::string_view color_modes = "auto|always|never";
 constexpr std::string_view search_modes = "auto|standard|altered|default-dirs";
 constexpr std::string_view thresholds = "error|warning|never";
@@ -75,7 +83,7 @@ constexpr auto options = std::to_array<Option>({
     {.name = "help", .letter = 'h', .heading = general, .command_line_only = true,
      .help = "prints this help", .store = set_to<&Invocation::command, Command::help>},
     {.name = "version", .heading = general, .command_line_only = true,
-     .help = "prints the version, and this build's readers", .store = set_to<&Invocation::command, Command::version>},
+     .help = "prints the version, and what this build reads", .store = set_to<&Invocation::command, Command::version>},
 
     {.name = "import", .heading = way_in, .kind = Kind::text, .value_name = "MODULE", .repeatable = true,
      .help = "what Python's import loads; TARGET is its environment", .store = add<&Request::imports>},
@@ -87,20 +95,28 @@ constexpr auto options = std::to_array<Option>({
      .help = "runs the command after --, and explains what it loads", .store = set_to<&Invocation::traces, true>},
 
     {.name = "format", .heading = output, .kind = Kind::choice, .value_name = formats,
-     .help = "tree by default; list is one path a line", .store = choose<&Invocation::format, formats>},
+     .help = "tree by default; list is one path a line, packages what to install", .store = choose<&Invocation::format, formats>},
     {.name = "json", .heading = output,
      .help = "the same as --format json", .store = set_to<&Invocation::format, OutputFormat::json>},
     {.name = "output", .letter = 'o', .heading = output, .kind = Kind::output_file, .value_name = "FILE",
      .help = "writes the report to FILE, but never over an input or a binary", .store = set_output},
     {.name = "all", .heading = output,
      .help = "unfolds system libraries and long lists", .store = set_to<&Invocation::all, true>},
+    {.name = "no-system", .heading = output,
+     .help = "leaves the operating system's own files out of list", .store = set_to<&Invocation::without_system, true>},
+    {.name = "snapshot", .heading = output, .kind = Kind::output_file, .value_name = "FILE", .command_line_only = true,
+     .help = "also writes FILE, which describes this machine and this scan", .store = set<&Invocation::snapshot_file>},
     {.name = "quiet", .letter = 'q', .heading = output,
      .help = "prints findings only", .store = set_to<&Invocation::quiet, true>},
     {.name = "color", .heading = output, .kind = Kind::choice, .value_name = color_modes,
      .help = "auto: on a terminal, unless NO_COLOR is set", .store = choose<&Invocation::color, color_modes>},
 
-    {.name = "root", .heading = process, .kind = Kind::folder, .value_name = "DIR",
-     .help = "the system stored in DIR, in place of this machine", .store = set<&Request::root>},
+    {.name = "on", .heading = process, .kind = Kind::text, .value_name = "PROFILE", .repeatable = true,
+     .help = "a clean install, in place of this machine; --on list names them", .store = add_profile},
+    {.name = "root", .heading = process, .kind = Kind::input_file, .value_name = "PATH",
+     .help = "the system in a folder, container image, tar or snapshot", .store = set<&Request::root>},
+    {.name = "platform", .heading = process, .kind = Kind::text, .value_name = "OS/ARCH",
+     .help = "which of an image's platforms, such as linux/arm64", .store = set<&Request::platform>},
     {.name = "path", .heading = process, .kind = Kind::folder, .value_name = "DIR", .repeatable = true,
      .help = "goes to the front of PATH or LD_LIBRARY_PATH", .store = add<&Request::path_folders>},
     {.name = "env", .heading = process, .kind = Kind::text, .value_name = "NAME=VALUE", .repeatable = true,
@@ -144,9 +160,9 @@ constexpr auto options = std::to_array<Option>({
 
 constexpr std::string_view usage = R"(Tells you why a native library will not load, without running it.
 
-  depscan [OPTIONS] TARGET...         a binary, folder, wheel or zip, PyInstaller program, or .onnx model
+  depscan [OPTIONS] TARGET...         a binary, folder, archive, .onnx model, container image or snapshot
   depscan why NAME [OPTIONS] TARGET   who needs NAME, and every place tried for it
-  depscan inspect FILE                what one file is, needs and offers
+  depscan inspect FILE                what a file, folder or package is, needs and offers
   depscan explain [WORDS]             what a code, a cause, an error number or a message means
   depscan [OPTIONS] --trace -- COMMAND...
 )";

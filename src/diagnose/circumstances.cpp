@@ -2,6 +2,7 @@
 #include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "diagnose/distribution.hpp"
 #include "diagnose/installed_packages.hpp"
 #include "diagnose/steps.hpp"
 
@@ -69,7 +70,9 @@ void name_wanting_package(const Inquiry& inquiry, const Fault& fault, Draft& dra
       fault.code == Code::missing_library ? unmet_dependency_for(owner, fault.name) : "";
   if (unmet.empty()) return;
   draft.message += text::format("; {} depends on {}, which is not installed", owner.text(), unmet);
-  draft.remedies.insert(draft.remedies.begin(), install_remedy(inquiry.system, owner, unmet));
+  if (std::ranges::none_of(draft.remedies,
+                           [&](const Remedy& remedy) { return contains(remedy.packages, unmet); }))
+    draft.remedies.insert(draft.remedies.begin(), install_remedy(inquiry.system, owner, unmet));
 }
 
 // Advice to update a file is of more use as the command that does.
@@ -93,6 +96,8 @@ void add_circumstances(const Inquiry& inquiry, const Group& group, Draft& draft)
   const Fault& fault = group.first();
   add_role(inquiry, group, draft);
   blame_preload(inquiry, group, draft);
+  if (draft.cause == Cause::other_version || draft.cause == Cause::not_searched)
+    offer_packages(inquiry, group.faults, draft);
   // These name their packages themselves, or come from none.
   if (draft.cause == Cause::damaged_package || draft.cause == Cause::driver) return;
   name_owners(inquiry, draft);

@@ -51,6 +51,7 @@ struct Inquiry {
 enum class Outlook {
   as_needed,           // as surely as the load is needed
   unless_installed,    // the same, but an installer supplies it, which an unseen machine may have run
+  unless_added,        // the same, and so may the owner of a clean install: a driver, a package
   fails,               // whatever asked for the load
   fails_unless_guess,  // if it is loaded at all
   fails_if_relied_on,  // unless its opener can do without it

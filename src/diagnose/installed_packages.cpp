@@ -205,19 +205,21 @@ std::vector<const InstalledPackage*> owners_of(const System& system, const std::
   return owners;
 }
 
-std::string unmet_dependency_for(const InstalledPackage& package, const std::string& library) {
+bool names_alike(const std::string& package, const std::string& library) {
   const auto core_of = [](std::string_view name) {
     const std::string letters = letters_of(name);
     const std::size_t start = letters.starts_with("lib") ? 3 : 0;
     return letters.substr(start, letters.find_last_not_of("0123456789") + 1 - start);
   };
   const std::string wanted = core_of(parse_library_name(knowledge::original_name(library)).family);
-  for (const std::string& name : package.unmet) {
-    const std::string offered = core_of(name);
-    if (offered == wanted || (wanted.size() > 2 && text::has(offered, wanted)) ||
-        (offered.size() > 2 && wanted.starts_with(offered)))
-      return name;
-  }
+  const std::string offered = core_of(package);
+  return offered == wanted || (wanted.size() > 2 && text::has(offered, wanted)) ||
+         (offered.size() > 2 && wanted.starts_with(offered));
+}
+
+std::string unmet_dependency_for(const InstalledPackage& package, const std::string& library) {
+  for (const std::string& name : package.unmet)
+    if (names_alike(name, library)) return name;
   // pip's requirements have conditions, so one of those may be unmet with good reason.
   // conda adds pip to what Python depends on.
   return package.manager != Manager::pip && package.unmet.size() == 1 && package.unmet.front() != "pip"

@@ -145,7 +145,7 @@ Evidence evidence_of(const Inquiry& inquiry, ModuleId id) {
 }
 
 void offer_copy(const Inquiry& inquiry, const Copy& copy, Draft& draft) {
-  if (inquiry.system.files().archive_of(copy.path)) return;  // no setting can point into one
+  if (inquiry.system.files().is_packaged(copy.path)) return;  // no setting can point into one
   if (const std::optional<CudaReleases> other = other_cuda_release_of(inquiry, copy)) {
     draft.remedies.push_back(
         {text::format("install {} for this program's CUDA release: the copy in {} is for {}", copy.name(),

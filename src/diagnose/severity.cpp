@@ -13,8 +13,11 @@ Severity severity_of(const Inquiry& inquiry, const Fault& fault, Outlook outlook
   switch (outlook) {
     case Outlook::as_needed: return severity_by_need(fault);
     case Outlook::unless_installed:
-      return std::min(severity_by_need(fault),
-                      inquiry.graph.system_is_presumed ? Severity::warning : Severity::error);
+    case Outlook::unless_added: {
+      const bool may_be_there = inquiry.system.machine.profile ? outlook == Outlook::unless_added
+                                                               : inquiry.graph.system_is_presumed;
+      return std::min(severity_by_need(fault), may_be_there ? Severity::warning : Severity::error);
+    }
     case Outlook::fails: return Severity::error;
     case Outlook::fails_unless_guess: return error_from(Importance::optional, fault);
     case Outlook::fails_if_relied_on: return error_from(Importance::expected, fault);

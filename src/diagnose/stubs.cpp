@@ -50,11 +50,13 @@ const knowledge::StubSign* stub_sign_of(const Image& image, const FileSystem& fi
   });
   try {
     if (!sign || !only_prints(image)) return nullptr;
-    const Bytes bytes = bytes_of(image, files, entry);
-    const bool says_so = std::ranges::any_of(constant_data(image, bytes.view), [](const ByteView& data) {
-      return text::has(data.text(), "stub version") || text::has(data.text(), "is a stub library that");
-    });
-    return says_so || returns_stub_error(image, bytes.view, sign->entry_point) ? sign : nullptr;
+    const auto fails_at_once = [&](const ByteView& file) {
+      return returns_stub_error(image, file, sign->entry_point) ? "yes" : "";
+    };
+    const bool is_stub = mentions(image, files, entry, "stub version") ||
+                         mentions(image, files, entry, "is a stub library that") ||
+                         !hint_of(image, files, entry, "fails at once", fails_at_once).empty();
+    return is_stub ? sign : nullptr;
   } catch (const ReadError&) {
     return nullptr;
   }

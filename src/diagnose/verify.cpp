@@ -99,7 +99,8 @@ std::vector<Fix> FixVerifier::fixes_for(const Draft& draft) {
   }
   std::vector<Fix> fixes;
   for (const Remedy& remedy : draft.remedies) {
-    if (!remedy.change) fixes.push_back({remedy.text, remedy.command});
+    if (!remedy.change)
+      fixes.push_back({.text = remedy.text, .command = remedy.command, .packages = remedy.packages});
     if (&remedy == best)
       fixes.push_back(
           {remedy.text, remedy.command, options_for(*remedy.change), best_effect == Effect::cures});

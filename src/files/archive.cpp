@@ -52,31 +52,45 @@ void check_depth(std::string_view name) {
     throw_past_limit(text::format("a member lies more than {} folders deep", archive_limits::folder_depth));
 }
 
+void check_expansion(std::string_view what, std::uint64_t size, std::uint64_t stored_size) {
+  if (size > archive_limits::size_exempt_from_expansion && size > archive_limits::expansion * stored_size)
+    throw_past_limit(
+        text::format("{} unpacks to more than {} times its size", what, archive_limits::expansion));
+}
+
+void Member::take_permissions(std::uint32_t mode) {
+  constexpr std::uint32_t execute_bits = 0111, set_user_id = 04000, set_group_id_and_execute = 02010;
+  executable = (mode & execute_bits) != 0;
+  set_id = (mode & set_user_id) != 0 || (mode & set_group_id_and_execute) == set_group_id_and_execute;
+}
+
+void RunningLimits::admit(const Member& member) {
+  if (member.size > archive_limits::member_size)
+    throw_past_limit(
+        text::format("{} unpacks to more than {} GiB", member.name, archive_limits::member_size >> 30));
+  check_depth(member.name);
+  check_expansion(member.name, member.size, archive_size_);
+  if (++members_ > archive_limits::members)
+    throw_past_limit(text::format("it has more than {} members", archive_limits::members));
+  if ((total_size_ += member.size) > archive_limits::total_size)
+    throw_past_limit(text::format("it unpacks to more than {} GiB", archive_limits::total_size >> 30));
+}
+
 void check_limits(const std::vector<Member>& members, std::uint64_t archive_size) {
-  std::uint64_t total = 0;
+  RunningLimits limits(archive_size);
   std::uint64_t stored = 0;
   for (const Member& member : members) {
-    if (member.size > archive_limits::member_size)
-      throw_past_limit(
-          text::format("{} unpacks to more than {} GiB", member.name, archive_limits::member_size >> 30));
-    check_depth(member.name);
-    if (member.size > archive_limits::size_exempt_from_expansion &&
-        member.size > archive_limits::expansion * member.stored.size())
-      throw_past_limit(
-          text::format("{} unpacks to more than {} times its size", member.name, archive_limits::expansion));
-    total += member.size;
+    limits.admit(member);
+    check_expansion(member.name, member.size, member.stored.size());
     stored += member.stored.size();
   }
-  if (members.size() > archive_limits::members)
-    throw_past_limit(text::format("it has more than {} members", archive_limits::members));
-  if (total > archive_limits::total_size)
-    throw_past_limit(text::format("it unpacks to more than {} GiB", archive_limits::total_size >> 30));
   // Small members that all unpack the same bytes would get round the limit on expansion.
   if (stored > archive_size) throw_corrupt("its members overlap");
 }
 
 std::string unpack(const Member& member, std::uint64_t most) {
   const std::uint64_t wanted = std::min(member.size, most);
+  if (member.source) return member.source->read(member.index_in_source, wanted);
   const auto unsupported = [](std::string_view how) {
     return ReadError(DefectKind::unsupported, text::format("is {}, which depscan cannot unpack", how));
   };

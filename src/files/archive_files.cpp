@@ -20,9 +20,9 @@ std::uint64_t unused_device_number() {
 }  // namespace
 
 ArchiveFiles::ArchiveFiles(const FileSystem& files, const std::string& archive_path, Bytes archive,
-                           std::vector<Member> members)
+                           std::vector<Member> members, MountKind kind)
     : FileSystemView(files),
-      mount_{archive_path, archive_path + "!"},
+      mount_{archive_path, archive_path + "!", kind},
       device_(unused_device_number()),
       archive_(std::move(archive)),
       members_(std::move(members)) {
@@ -33,7 +33,8 @@ ArchiveFiles::ArchiveFiles(const FileSystem& files, const std::string& archive_p
     const std::string inside =
         paths::shorten("/" + std::string(text::trim(member.installed_as.value_or(member.name), "/")));
     places.push_back(inside == "/" ? "" : mount_.folder + inside);
-    if (inside != "/") add(paths::parent(places.back()), nullptr);
+    if (inside != "/")
+      add(member.kind == MemberKind::folder ? places.back() : paths::parent(places.back()), nullptr);
   }
   // Of two members with one name, unpacking leaves the last.
   for (std::size_t left = members_.size(); left > 0; --left) {
@@ -41,7 +42,7 @@ ArchiveFiles::ArchiveFiles(const FileSystem& files, const std::string& archive_p
     if (places[left - 1].empty()) continue;
     add(places[left - 1], &member);
     // Some tools write a folder as an empty file.
-    if (!nodes_[places[left - 1]].member && !member.is_link && member.size > 0)
+    if (!nodes_[places[left - 1]].member && member.kind == MemberKind::file && member.size > 0)
       throw_corrupt(member.name + " is both a file and a folder in it");
   }
   for (auto& [path, node] : nodes_) std::ranges::sort(node.items, {}, &FolderItem::name);
@@ -68,7 +69,19 @@ MountOptions ArchiveFiles::mount_options(const Entry& entry) const {
 }
 
 bool ArchiveFiles::grants_capabilities(const Entry& program) const {
-  return !is_member(program) && base().grants_capabilities(program);
+  if (!is_member(program)) return base().grants_capabilities(program);
+  return program.is_file() && members_.at(program.id.index).grants_capabilities;
+}
+
+std::size_t ArchiveFiles::position_in_stream(const Entry& file) const {
+  if (!is_member(file)) return base().position_in_stream(file);
+  return file.is_file() ? members_.at(file.id.index).index_in_source : 0;
+}
+
+const Description* ArchiveFiles::description_of(const Entry& file) const {
+  if (!is_member(file)) return base().description_of(file);
+  const Member& member = members_.at(file.id.index);
+  return member.copy_of ? base().description_of(*member.copy_of) : member.description.get();
 }
 
 std::optional<std::string> ArchiveFiles::listing_error(const std::string& folder) const {
@@ -84,16 +97,18 @@ void ArchiveFiles::add(const std::string& path, const Member* member) {
   const std::string parent = paths::parent(path);
   add(parent, nullptr);
   ItemKind kind = ItemKind::folder;
-  if (member) kind = member->is_link ? ItemKind::link : ItemKind::file;
+  if (member) kind = member->kind == MemberKind::link ? ItemKind::link : ItemKind::file;
+  if (member && member->kind == MemberKind::special) kind = ItemKind::other;
   nodes_[parent].items.push_back({std::string(paths::file_name(path)), kind});
   const std::uint64_t number =
       member ? static_cast<std::uint64_t>(member - members_.data()) : members_.size() + nodes_.size();
   nodes_[path] = {.member = member, .number = number};
+  if (member && member->inode != 0) by_inode_[member->inode].push_back(number);
 }
 
 const ArchiveFiles::Node* ArchiveFiles::follow(const std::string& path) const {
   const Node* node = value_at(nodes_, path);
-  if (node && !(node->member && node->member->is_link)) return node;
+  if (node && !node->is_link()) return node;
   const FollowedPath followed = follow_links(*this, path, mount_.folder);
   return followed.loops || followed.broken || followed.confined ? nullptr : value_at(nodes_, followed.path);
 }
@@ -102,17 +117,23 @@ Entry ArchiveFiles::find(const std::string& path) const {
   if (!holds(path)) return base().find(path);
   const Node* node = follow(path);
   if (!node) return {{.kind = link_target(path) ? EntryKind::dangling_link : EntryKind::absent}, path};
-  const FileId id{device_, node->number};
-  if (!node->member) return {{.kind = EntryKind::folder, .id = id}, path};
-  return {
-      {.kind = EntryKind::file, .id = id, .size = node->member->size, .executable = node->member->executable},
-      path};
+  if (!node->member) return {{.kind = EntryKind::folder, .id = {device_, node->number}}, path};
+  const Member& member = *node->member;
+  const std::vector<std::uint64_t>* same = value_at(by_inode_, member.inode);
+  return {{.kind = member.kind == MemberKind::special ? EntryKind::special : EntryKind::file,
+           .id = {device_, same ? same->front() : node->number},
+           .size = member.size,
+           .set_id = member.set_id,
+           .executable = member.executable,
+           .hard_linked = same && same->size() > 1},
+          path};
 }
 
 std::optional<std::string> ArchiveFiles::link_target(const std::string& path) const {
   if (!holds(path)) return base().link_target(path);
   const Node* node = value_at(nodes_, path);
-  if (!node || !node->member || !node->member->is_link) return std::nullopt;
+  if (!node || !node->is_link()) return std::nullopt;
+  if (!node->member->link.empty()) return node->member->link;
   return std::string(text::until_nul(unpack(*node->member, 4096)));  // PyInstaller stores a closing zero
 }
 
@@ -129,8 +150,9 @@ Bytes ArchiveFiles::read(const Entry& file) const {
   if (member.copy_of) return base().read(*member.copy_of);
   Bytes bytes{.view = ByteView(member.stored.text()),
               .owner = member.borrowed ? member.borrowed : archive_.owner,
-              .unpacked = archive_.unpacked};
-  if (member.compression != Compression::none) {
+              .unpacked = archive_.unpacked,
+              .mapping = member.borrowed ? nullptr : archive_.mapping};
+  if (member.compression != Compression::none || member.source) {
     const auto content = std::make_shared<const std::string>(unpack(member, member.size));
     bytes = {.view = ByteView(*content), .owner = content, .unpacked = true};
   }

@@ -8,11 +8,11 @@ namespace depscan {
 
 // Shows an archive's members as a folder named "ARCHIVE!", beside all other files. Of two members with
 // one name the last counts, as it does when they are unpacked.
-class ArchiveFiles final : public FileSystemView {
+class ArchiveFiles : public FileSystemView {
  public:
   // `archive` owns the bytes that the members point into.
   ArchiveFiles(const FileSystem& files, const std::string& archive_path, Bytes archive,
-               std::vector<Member> members);
+               std::vector<Member> members, MountKind kind = MountKind::package);
 
   const std::string& folder() const { return mount_.folder; }
 
@@ -24,6 +24,8 @@ class ArchiveFiles final : public FileSystemView {
   std::string stored_path(const std::string& path) const override;
   MountOptions mount_options(const Entry& entry) const override;
   bool grants_capabilities(const Entry& program) const override;
+  const Description* description_of(const Entry& file) const override;
+  std::size_t position_in_stream(const Entry& file) const override;
   std::string peek(const std::string& path, std::size_t most) const override;
   // A member that fails its checksum is damaged.
   Bytes read(const Entry& file) const override;
@@ -34,6 +36,8 @@ class ArchiveFiles final : public FileSystemView {
     const Member* member = nullptr;  // null for a folder
     std::vector<FolderItem> items;
     std::uint64_t number = 0;
+
+    bool is_link() const { return member && member->kind == MemberKind::link; }
   };
 
   void add(const std::string& path, const Member* member);
@@ -47,6 +51,7 @@ class ArchiveFiles final : public FileSystemView {
   Bytes archive_;
   std::vector<Member> members_;
   std::unordered_map<std::string, Node> nodes_;
+  std::unordered_map<std::uint64_t, std::vector<std::uint64_t>> by_inode_;  // the members' numbers
 };
 
 }  // namespace depscan

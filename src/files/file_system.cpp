@@ -13,6 +13,7 @@ std::string FileSystem::real_path(const std::string& path) const {
 
 std::string FileSystem::native_path(const std::string& path) const {
   const ArchiveMount* mount = archive_of(path);
+  if (mount && mount->kind == MountKind::profile) return path.substr(mount->folder.size());
   return mount ? native_path(mount->archive) + stored_path(path).substr(stored_path(mount->archive).size())
                : os::native_path(path);
 }

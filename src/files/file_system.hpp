@@ -24,13 +24,23 @@ struct Bytes {
   ByteView view;
   std::shared_ptr<const void> owner;
   bool unpacked = false;                 // occupies memory, unlike a mapping: let go of it soon
-  const os::Mapping* mapping = nullptr;  // the owner, if it is one
+  const os::Mapping* mapping = nullptr;  // that the view lies in, if any
+};
+
+// What is known of a binary whose bytes are not at hand. Only the readers of images can look into one.
+class Description;
+
+enum class MountKind {
+  package,  // to be installed or unpacked somewhere
+  machine,  // the files of a whole system, in their places
+  profile,  // the same, made up from tables
 };
 
 // An archive that is shown as a folder.
 struct ArchiveMount {
   std::string archive;
   std::string folder;
+  MountKind kind{};
 };
 
 class FileSystem {
@@ -55,6 +65,13 @@ class FileSystem {
   virtual MountOptions mount_options(const Entry& /*entry*/) const { return {}; }
   // See os::grants_capabilities.
   virtual bool grants_capabilities(const Entry& /*program*/) const { return false; }
+  // Null for a file that has to be read.
+  virtual const Description* description_of(const Entry& /*file*/) const { return nullptr; }
+  // Files that lie in one compressed stream are quickest to read in this order.
+  virtual std::size_t position_in_stream(const Entry& /*file*/) const { return 0; }
+  // Whether a path that is found absent is known to be. A snapshot holds only some folders.
+  virtual bool shows(const std::string& /*path*/) const { return true; }
+
   // The path without links, "." and "..".
   virtual std::string real_path(const std::string& path) const;
 
@@ -69,6 +86,12 @@ class FileSystem {
   bool is_top_of_archive(const std::string& folder) const {
     const ArchiveMount* mount = archive_of(folder);
     return mount && mount->folder == folder;
+  }
+  // No setting and no command can name such a file, since its place is not known yet.
+  bool is_packaged(const std::string& path) const { return lies_in(path, MountKind::package); }
+  bool lies_in(const std::string& path, MountKind kind) const {
+    const ArchiveMount* mount = archive_of(path);
+    return mount && mount->kind == kind;
   }
   // The path as people write it on this computer. A member of an archive is "ARCHIVE!/inner/path".
   std::string native_path(const std::string& path) const;
@@ -97,6 +120,9 @@ class FileSystemView : public FileSystem {
   std::string stored_path(const std::string& path) const override { return base_.stored_path(path); }
   MountOptions mount_options(const Entry& entry) const override { return base_.mount_options(entry); }
   bool grants_capabilities(const Entry& program) const override { return base_.grants_capabilities(program); }
+  const Description* description_of(const Entry& file) const override { return base_.description_of(file); }
+  std::size_t position_in_stream(const Entry& file) const override { return base_.position_in_stream(file); }
+  bool shows(const std::string& path) const override { return base_.shows(path); }
   std::string peek(const std::string& path, std::size_t most) const override {
     return base_.peek(path, most);
   }

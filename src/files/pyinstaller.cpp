@@ -40,6 +40,10 @@ Version python_version(std::uint32_t number) {
 
 }  // namespace
 
+bool ends_in_pyinstaller_archive(const ByteView& file) {
+  return find_cookie(file.in_order(ByteOrder::big)).has_value();
+}
+
 std::optional<PyInstallerArchive> read_pyinstaller_archive(const ByteView& file) {
   const ByteView bytes = file.in_order(ByteOrder::big);
   const std::optional<std::uint64_t> found = find_cookie(bytes);
@@ -76,7 +80,7 @@ std::optional<PyInstallerArchive> read_pyinstaller_archive(const ByteView& file)
          .stored = archive.part(entry[offset], entry[length], "PyInstaller member data"),
          .size = entry[uncompressed_length],
          .compression = entry[compression_flag] == 0 ? Compression::none : Compression::zlib,
-         .is_link = type == 'n'});
+         .kind = type == 'n' ? MemberKind::link : MemberKind::file});
   }
   for (const SharedFile& shared : result.shared) check_depth(shared.name);
   check_limits(result.members, file.size());

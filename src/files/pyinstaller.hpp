@@ -22,6 +22,8 @@ struct PyInstallerArchive {
   std::vector<Member> members;  // what a onefile program unpacks; none for onedir
 };
 
+bool ends_in_pyinstaller_archive(const ByteView& file);
+
 // The archive that is appended to a PyInstaller program, or nothing for any other file. Throws ReadError.
 std::optional<PyInstallerArchive> read_pyinstaller_archive(const ByteView& file);
 

@@ -25,7 +25,8 @@ enum class DefectKind {
   text,
   other_kind,
   wrong_architecture,
-  refused,  // well formed, but this loader will not load it
+  refused,   // well formed, but this loader will not load it
+  not_held,  // it was there, but a snapshot has nothing of it
 };
 
 // what() completes a sentence that begins with the file's name: "is cut short: ...".

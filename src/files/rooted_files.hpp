@@ -20,8 +20,11 @@ class RootedFiles final : public FileSystemView {
     return base().peek(find(path).path, most);
   }
   std::string real_path(const std::string& path) const override;
-  // The root stands for another machine, whose mounts are unknown.
-  MountOptions mount_options(const Entry& /*entry*/) const override { return {}; }
+  bool shows(const std::string& path) const override { return base().shows(real_path(path)); }
+  // A folder stands for another machine, whose mounts are unknown.
+  MountOptions mount_options(const Entry& entry) const override {
+    return archive_of(entry.path) ? base().mount_options(entry) : MountOptions();
+  }
 
  private:
   std::string root_;

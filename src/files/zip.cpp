@@ -22,6 +22,7 @@ constexpr Field<std::uint64_t> end_record_offset{8};
 }  // namespace zip64_locator
 
 namespace zip64_end_record {
+constexpr std::string_view signature = "PK\x06\x06";
 constexpr std::uint64_t size = 56;
 constexpr Field<std::uint64_t> total_entries{32}, directory_size{40}, directory_offset{48};
 }  // namespace zip64_end_record
@@ -64,10 +65,13 @@ Directory find_directory(const ByteView& file) {
   const std::uint64_t locator = end - zip64_locator::size;
   if (end >= zip64_locator::size && file.text().substr(locator).starts_with(zip64_locator::signature)) {
     using namespace zip64_end_record;
-    const ByteView record =
-        file.part(file[locator + zip64_locator::end_record_offset], size, "zip64 closing record");
-    return {file.part(record[directory_offset], record[directory_size], "zip directory"),
-            record[total_entries]};
+    const std::uint64_t stated = file[locator + zip64_locator::end_record_offset];
+    const bool shifted =
+        locator >= size && stated < locator - size && !file.text().substr(stated).starts_with(signature);
+    const std::uint64_t prefix_size = shifted ? locator - size - stated : 0;
+    const ByteView record = file.part(prefix_size + stated, size, "zip64 closing record");
+    return {file.part(prefix_size + record[directory_offset], record[directory_size], "zip directory"),
+            record[total_entries], prefix_size};
   }
   using namespace end_record;
   const ByteView record = file.part(end, size, "closing record");
@@ -138,6 +142,18 @@ bool starts_like_zip(std::string_view start) {
   return text::starts_with_any(start, {local_header::signature, end_record::signature});
 }
 
+bool ends_in_zip(const ByteView& file) {
+  constexpr std::uint64_t most_after_zip = 64 << 10;  // a comment, or a program's signature
+  if (!text::has(file.text().substr(file.size() - std::min(file.size(), most_after_zip)),
+                 end_record::signature))
+    return false;
+  try {
+    return find_directory(file).entries.text().starts_with(central_header::signature);
+  } catch (const ReadError&) {
+    return false;
+  }
+}
+
 std::vector<Member> read_zip(const ByteView& file) {
   using namespace central_header;
   const Directory directory = find_directory(file);
@@ -158,7 +174,7 @@ std::vector<Member> read_zip(const ByteView& file) {
                   .stored = member_data(file, extent),
                   .size = extent.size,
                   .compression = compression_of(entry),
-                  .is_link = (mode & file_type_bits) == link_type,
+                  .kind = (mode & file_type_bits) == link_type ? MemberKind::link : MemberKind::file,
                   .executable = mode == 0 ? std::nullopt : std::optional((mode & execute_bits) != 0),
                   .crc_32 = entry[crc_32]};
     if (!member.name.ends_with('/')) members.push_back(std::move(member));

@@ -1,5 +1,8 @@
 #include "image/elf_image.hpp"
 
+#include <unordered_map>
+
+#include "base/symbol_versions.hpp"
 #include "base/text.hpp"
 #include "files/read_error.hpp"
 #include "image/elf/layout.hpp"
@@ -22,6 +25,11 @@ bool ElfImage::satisfies_import(std::string_view name, std::string_view version)
 }
 
 bool ElfImage::defines_version(std::string_view version) const {
+  if (outline != Outline::none) {
+    std::vector<std::string_view> newest;
+    for (const VersionDefinition& definition : version_definitions) newest.push_back(definition.name);
+    return reaches(newest, version);
+  }
   return std::ranges::find(version_definitions, version, &VersionDefinition::name) !=
          version_definitions.end();
 }
@@ -50,17 +58,26 @@ void ElfImage::copy_strings_to(StringStore& store) {
     need.name = store.keep(need.name);
   }
   for (VersionDefinition& definition : version_definitions) definition.name = store.keep(definition.name);
+  std::unordered_map<std::string_view, std::string_view> shared;
+  const auto keep_once = [&](std::string_view& string) {
+    const auto [known, fresh] = shared.try_emplace(string);
+    string = fresh ? (known->second = store.keep(string)) : known->second;
+  };
   const auto keep_import = [&](ElfImport& symbol) {
-    for (std::string_view* string : {&symbol.name, &symbol.version, &symbol.version_file})
-      *string = store.keep(*string);
+    symbol.name = store.keep(symbol.name);
+    keep_once(symbol.version);
+    keep_once(symbol.version_file);
   };
   std::vector<ElfImport> imports = symbols->imports();
   std::ranges::for_each(imports, keep_import);
   SpecialRelocations special = symbols->special_relocations();
   for (StaticTlsUse& use : special.static_tls) keep_import(use.symbol);
   std::vector<ElfExport> exports = symbols->exports();
-  for (ElfExport& symbol : exports)
-    for (std::string_view* string : {&symbol.name, &symbol.version}) *string = store.keep(*string);
+  exports.shrink_to_fit();
+  for (ElfExport& symbol : exports) {
+    symbol.name = store.keep(symbol.name);
+    keep_once(symbol.version);
+  }
   symbols = listed_symbols(std::move(imports), std::move(exports), symbols->uses(), std::move(special));
 }
 

@@ -18,6 +18,9 @@ struct ElfImage : ElfFacts {
   std::unique_ptr<const ElfSymbols> symbols;
   // The bytes of its last segment that a cut file lacks, and that a loader reads as zeros.
   std::uint64_t lost_bytes = 0;
+  // A library from a table defines only the newest of its versions, and stands for the earlier ones too.
+  enum class Outline { none, with_names, without_names };
+  Outline outline{};
 
   bool is_program() const;
   bool is_statically_linked() const { return is_program() && interpreter.empty(); }

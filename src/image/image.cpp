@@ -1,6 +1,8 @@
 #include "image/image.hpp"
 
+#include "files/pyinstaller.hpp"
 #include "files/read_error.hpp"
+#include "files/zip.hpp"
 #include "image/contents.hpp"
 #include "image/elf/layout.hpp"
 #include "image/elf/reader.hpp"
@@ -11,12 +13,17 @@
 namespace depscan {
 namespace {
 
+bool carries_archive(const ByteView& file) {
+  return ends_in_zip(file) || ends_in_pyinstaller_archive(file) || squashfs_of_app_image(file);
+}
+
 // Takes now whatever would be read lazily, so that an archive's members need not stay in memory.
 void let_go_of_bytes(Image& image) {
   section_names(image);
   library_names_in_strings(image);
   managed_facts(image);
   std::visit([&](auto& own) { own.copy_strings_to(image.strings); }, image.own);
+  image.may_carry_archive = carries_archive(image.bytes.view);
   image.bytes = {};
 }
 

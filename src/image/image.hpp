@@ -19,7 +19,8 @@ struct Image {
   // Every alternative has the members that the functions below call.
   std::variant<ElfImage, PeImage> own;
 
-  bool packed_by_upx = false;  // its real imports are then hidden
+  bool packed_by_upx = false;     // its real imports are then hidden
+  bool may_carry_archive = true;  // false once the bytes are gone, unless one was seen at their end
 
   // The string views of `own` point into one of these.
   Bytes bytes;
@@ -28,6 +29,7 @@ struct Image {
   Once<std::vector<std::string>> section_names;  // see image/contents.hpp
   Once<std::vector<std::string>> library_names;
   Once<ManagedFacts> managed_facts;
+  OnceMap<std::string, std::string> hints;  // see hint_of
 
   Format format() const {
     return std::visit([](const auto& each) { return each.format; }, own);

@@ -1,28 +1,43 @@
 #include "image/image_cache.hpp"
 
-#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "image/contents.hpp"
 #include "image/elf/layout.hpp"
 
 namespace depscan {
 
-Reading ImageCache::read_anew(const FileSystem& files, const Entry& entry) const {
-  if (const auto* image = described_ && entry.is_file() ? value_at(*described_, entry.id) : nullptr)
-    return {.image = *image, .architecture = (*image)->architecture};
-
-  // Unpacking and LIEF copy a file whole. One large copy at a time keeps memory independent of --jobs.
-  constexpr std::uint64_t large = 64 << 20;
-  std::unique_lock turn(large_file_, std::defer_lock);
-  if (entry.size > large) turn.lock();
-
+Reading read_binary(std::string_view path, Bytes bytes, Reader reader) {
+  // A loader's settings are read from its bytes, and so is a C library's release.
+  constexpr std::string_view read_again =
+      "ld-*.so* ld.so* ld64.so* libc.so libc.so.6 libc-2.*.so libc.musl-*";
+  constexpr std::uint64_t largest_read_again = 16 << 20;
+  if (bytes.unpacked && bytes.view.size() < largest_read_again &&
+      text::matches_any_pattern(read_again, text::lower(paths::file_name(path))))
+    bytes.unpacked = false;
   Reading reading;
   try {
-    Bytes bytes = files.read(entry);
     reading.architecture = elf::architecture_in_header(bytes.view);
-    reading.image = read_image(std::move(bytes), reader_);
+    reading.image = read_image(std::move(bytes), reader);
   } catch (const ReadError& error) {
     reading.defect = {error.kind(), error.what()};
   }
   return reading;
+}
+
+Reading ImageCache::read_anew(const FileSystem& files, const Entry& entry) const {
+  try {
+    if (const Description* description = entry.is_file() ? files.description_of(entry) : nullptr)
+      return description->read();
+    // Unpacking and LIEF copy a file whole. One large copy at a time keeps memory independent of --jobs.
+    constexpr std::uint64_t large = 64 << 20;
+    std::unique_lock turn(large_file_, std::defer_lock);
+    if (entry.size > large) turn.lock();
+    return read_binary(entry.path, files.read(entry), reader_);
+  } catch (const ReadError& error) {
+    return {.defect = Defect{error.kind(), error.what()}};
+  }
 }
 
 const Reading& ImageCache::read(const FileSystem& files, const Entry& entry) const {
@@ -36,6 +51,31 @@ Bytes bytes_of(const Image& image, const FileSystem& files, const Entry& entry) 
   } catch (const ReadError&) {
     return {};
   }
+}
+
+const std::string& hint_of(const Image& image, const FileSystem& files, const Entry& entry,
+                           const std::string& question,
+                           const std::function<std::string(const ByteView&)>& answer) {
+  return image.hints.get(question, [&] { return answer(bytes_of(image, files, entry).view); });
+}
+
+std::optional<std::string> text_after(const Image& image, const FileSystem& files, const Entry& entry,
+                                      std::string_view marker, std::size_t most) {
+  const std::string& found =
+      hint_of(image, files, entry, text::format("after {}", marker), [&](const ByteView& file) {
+        const std::optional<std::string> following = text_after(image, file, marker, most);
+        return following ? "=" + *following : "";
+      });
+  return found.empty() ? std::nullopt : std::optional(found.substr(1));
+}
+
+bool mentions(const Image& image, const FileSystem& files, const Entry& entry, std::string_view marker) {
+  return !hint_of(image, files, entry, text::format("mentions {}", marker), [&](const ByteView& file) {
+            const bool found = std::ranges::any_of(constant_data(image, file), [&](const ByteView& data) {
+              return text::has(data.text(), marker);
+            });
+            return found ? "yes" : "";
+          }).empty();
 }
 
 }  // namespace depscan

@@ -32,14 +32,25 @@ struct Reading {
   std::optional<Architecture> architecture;
 };
 
-// Images that stand for files, whose content is then never read.
-using DescribedImages = std::unordered_map<FileId, std::shared_ptr<const Image>, FileIdHash>;
+// Stands for a file, whose content is then not read.
+class Description {
+ public:
+  explicit Description(std::function<Reading()> read) : read_(std::move(read)) {}
+  explicit Description(Reading reading) : read_([kept = std::move(reading)] { return kept; }) {}
+
+  // May throw ReadError.
+  Reading read() const { return read_(); }
+
+ private:
+  std::function<Reading()> read_;
+};
+
+Reading read_binary(std::string_view path, Bytes bytes, Reader reader);
 
 // Reads each file once, however many paths and targets lead to it.
 class ImageCache {
  public:
-  explicit ImageCache(Reader reader, std::shared_ptr<const DescribedImages> described = {})
-      : reader_(reader), described_(std::move(described)) {}
+  explicit ImageCache(Reader reader) : reader_(reader) {}
 
   const Reading& read(const FileSystem& files, const Entry& entry) const;
   // Null when the path leads to no image.
@@ -52,7 +63,6 @@ class ImageCache {
   Reading read_anew(const FileSystem& files, const Entry& entry) const;
 
   Reader reader_;
-  std::shared_ptr<const DescribedImages> described_;
   OnceMap<FileId, Reading, FileIdHash> files_;
   OnceMap<EntryKind, Reading> other_entries_;
   mutable std::mutex large_file_;
@@ -60,5 +70,15 @@ class ImageCache {
 
 // The bytes of an image that may have let go of them. Empty when they can no longer be read.
 Bytes bytes_of(const Image& image, const FileSystem& files, const Entry& entry);
+
+// The answer to a question about the parts of a file that no loader reads, worked out once. An image
+// without bytes may have brought its answers along.
+const std::string& hint_of(const Image& image, const FileSystem& files, const Entry& entry,
+                           const std::string& question,
+                           const std::function<std::string(const ByteView&)>& answer);
+// The same for contents.hpp's text_after, and for whether the constants hold a text.
+std::optional<std::string> text_after(const Image& image, const FileSystem& files, const Entry& entry,
+                                      std::string_view marker, std::size_t most);
+bool mentions(const Image& image, const FileSystem& files, const Entry& entry, std::string_view marker);
 
 }  // namespace depscan

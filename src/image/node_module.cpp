@@ -40,24 +40,31 @@ void find_registrations(const ByteView& data, unsigned word, std::set<std::uint3
   }
 }
 
+std::string registered_version(const Image& add_on, const ByteView& file) {
+  std::set<std::uint32_t> sure;
+  std::set<std::uint32_t> likely;
+  for (const Section& section : sections(add_on, file))
+    if (section.name == ".data")
+      find_registrations(section.content.in_order(add_on.architecture.order), add_on.architecture.bits / 8U,
+                         sure, likely);
+  const std::set<std::uint32_t>& versions = sure.empty() ? likely : sure;
+  return versions.size() == 1 ? std::to_string(*versions.begin()) : "";
+}
+
 }  // namespace
 
-std::optional<std::uint32_t> node_module_version(const Image& add_on, const std::function<Bytes()>& read) {
+std::optional<std::uint32_t> node_module_version(const Image& add_on, const FileSystem& files,
+                                                 const Entry& entry) {
   constexpr std::string_view initializer = "node_register_module_v";
   for (const std::string_view name : exported_names(add_on))
     if (const auto version =
             name.starts_with(initializer) ? text::to_number(name.substr(initializer.size())) : std::nullopt)
       return static_cast<std::uint32_t>(*version);
   if (!imports_any(add_on, "node_module_register")) return std::nullopt;
-  const Bytes bytes = read();
-  std::set<std::uint32_t> sure;
-  std::set<std::uint32_t> likely;
-  for (const Section& section : sections(add_on, bytes.view))
-    if (section.name == ".data")
-      find_registrations(section.content.in_order(add_on.architecture.order), add_on.architecture.bits / 8U,
-                         sure, likely);
-  const std::set<std::uint32_t>& versions = sure.empty() ? likely : sure;
-  return versions.size() == 1 ? std::optional(*versions.begin()) : std::nullopt;
+  const std::optional<std::uint64_t> version =
+      text::to_number(hint_of(add_on, files, entry, "node module version",
+                              [&](const ByteView& file) { return registered_version(add_on, file); }));
+  return version ? std::optional(static_cast<std::uint32_t>(*version)) : std::nullopt;
 }
 
 }  // namespace depscan

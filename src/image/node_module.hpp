@@ -3,11 +3,12 @@
 
 #include <optional>
 
-#include "image/image.hpp"
+#include "image/image_cache.hpp"
 
 namespace depscan {
 
-// The NODE_MODULE_VERSION that an add-on registers itself for, if it shows one. `read` gives its bytes.
-std::optional<std::uint32_t> node_module_version(const Image& add_on, const std::function<Bytes()>& read);
+// The NODE_MODULE_VERSION that an add-on registers itself for, if it shows one.
+std::optional<std::uint32_t> node_module_version(const Image& add_on, const FileSystem& files,
+                                                 const Entry& entry);
 
 }  // namespace depscan

@@ -1,6 +1,7 @@
 // What the formats' alternatives of an Image have in common.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <string>
 #include <string_view>
@@ -31,11 +32,17 @@ struct LibraryStrings {
 class StringStore {
  public:
   std::string_view keep(std::string_view string) {
-    return string.empty() ? std::string_view() : strings_.emplace_back(string);
+    if (string.empty()) return {};
+    if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < string.size()) {
+      const std::size_t usual = std::size_t{1} << std::min<std::size_t>(9 + blocks_.size(), 16);
+      blocks_.emplace_back().reserve(std::max(string.size(), usual));
+    }
+    std::string& block = blocks_.back().append(string);
+    return std::string_view(block).substr(block.size() - string.size());
   }
 
  private:
-  std::deque<std::string> strings_;
+  std::deque<std::string> blocks_;  // none grows past its capacity
 };
 
 }  // namespace depscan

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "files/read_error.hpp"
+#include "image/elf/layout.hpp"
 
 namespace depscan {
 namespace {
@@ -82,6 +83,22 @@ bool is_lfs_pointer(std::string_view start) {
 bool is_packed_by_upx(const ByteView& file) {
   const std::string_view headers = file.text().substr(0, 1100);
   return text::has(headers, "UPX!") || text::has(headers, {"UPX0\0\0\0\0", 8});
+}
+
+std::optional<ByteView> squashfs_of_app_image(const ByteView& file) {
+  if (!elf::architecture_in_header(file)) return std::nullopt;
+  try {
+    const elf::Layout layout(file, elf::Layout::HeadersOnly());
+    const elf::Record header = layout.record(layout.file(), 0);
+    const std::uint64_t end =
+        header[elf::Ehdr::e_shoff] + header[elf::Ehdr::e_shentsize] * header[elf::Ehdr::e_shnum];
+    const ByteView rest = file.from(end, "SquashFS");
+    constexpr std::uint64_t type_offset = 8;
+    const bool says_so = file.text().substr(type_offset).starts_with("AI\x02");
+    return says_so || rest.text().starts_with(squashfs_magic) ? std::optional(rest) : std::nullopt;
+  } catch (const ReadError&) {
+    return std::nullopt;
+  }
 }
 
 Format binary_format(const ByteView& file) {

@@ -26,6 +26,10 @@ bool is_lfs_pointer(std::string_view start);
 // For a whole binary.
 bool is_packed_by_upx(const ByteView& file);
 
+constexpr std::string_view squashfs_magic = "hsqs";
+// An AppImage of type 2 has its files right after the section headers of the program that mounts them.
+std::optional<ByteView> squashfs_of_app_image(const ByteView& file);
+
 // For anything but a binary, throws the ReadError that says what the file is.
 Format binary_format(const ByteView& file);
 

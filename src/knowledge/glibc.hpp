@@ -35,6 +35,16 @@ inline constexpr GlibcTrait keeps_rseq_in_tls{"", "2.41"};
 inline constexpr GlibcTrait stops_at_named_library{"with link time reference", "", "2.30"};
 // An assertion fails when that library has the symbol, but no version table.
 inline constexpr GlibcTrait insists_on_version_table{"_dl_name_match_p (version", "", "2.41"};
+
+inline constexpr std::array with_traces{&searches_hwcaps_levels,
+                                        &checks_isa_level,
+                                        &checks_abi_tag,
+                                        &checks_segment_alignment,
+                                        &reads_relr,
+                                        &refuses_pie,
+                                        &tunes_static_tls,
+                                        &stops_at_named_library,
+                                        &insists_on_version_table};
 }  // namespace glibc_traits
 
 constexpr std::string_view first_loader_to_state_its_release = "2.33";

@@ -1,26 +1,30 @@
+// What came with which Windows, and what its smaller editions leave out.
 #pragma once
 
-#include <array>
-#include <string_view>
+#include <string>
+
+#include "knowledge/profiles.hpp"
 
 namespace depscan::knowledge {
 
-struct WindowsRelease {
-  std::string_view version;
-  std::string_view name;
-  std::string_view first_with;  // patterns for DLLs that earlier releases cannot have
-};
+// A release is known by its build number. These three give zero for what every release from Vista on has, and
+// for what is unknown.
 
-constexpr auto windows_releases = std::to_array<WindowsRelease>({
-    {"0", "Windows 2000 or earlier", ""},
-    {"5.1", "Windows XP", ""},
-    {"6.0", "Windows Vista", "bcrypt.dll ncrypt.dll dwmapi.dll dxgi.dll avrt.dll api-ms-win-crt-*"},
-    {"6.1", "Windows 7", "api-ms-win-core-*"},
-    {"6.2", "Windows 8",
-     "api-ms-win-core-path-* api-ms-win-core-synch-l1-2-* api-ms-win-core-winrt-* combase.dll dcomp.dll "
-     "xinput1_4.dll"},
-    {"6.3", "Windows 8.1", "api-ms-win-shcore-scaling-l1-1-1.dll"},
-    {"10.0", "Windows 10", "d3d12.dll dxcore.dll xaudio2_9.dll icu.dll"},
-});
+// By its name in lower case; an API set too.
+std::uint32_t first_build_with_dll(std::string_view file);
+// For a function of one of Windows' own DLLs.
+std::uint32_t first_build_with_function(std::string_view name);
+// For the subsystem version in a file's header.
+std::uint32_t first_build_of_version(const Version& version);
+
+// "Windows 8", "Windows 10 version 1607".
+std::string_view windows_release_name(std::uint32_t build);
+
+// ucrtbase.dll and its API sets, which Visual C++'s redistributable brings to releases before Windows 10.
+bool is_part_of_universal_crt(std::string_view file);
+
+// Whether the edition leaves out a DLL that its release has.
+bool edition_lacks(WindowsProfile::Edition edition, std::string_view file);
+bool is_media_feature(std::string_view file);
 
 }  // namespace depscan::knowledge

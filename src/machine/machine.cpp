@@ -10,7 +10,8 @@ Machine this_machine(const FileSystem& files) {
           .environment = os::environment(),
           .processor = os::processor(),
           .linux_kernel = os::linux_kernel(),
-          .registry = os::registry()};
+          .registry = os::registry(),
+          .needs_sudo = os::needs_sudo()};
 }
 
 }  // namespace depscan

@@ -1,5 +1,5 @@
-// The machine on which a target is judged, as a value. This computer and a --root folder are two ways to
-// make one, and nothing that uses it can tell which it was.
+// The machine on which a target is judged, as a value. This computer, a folder, a container image, a
+// profile and a snapshot are ways to make one.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "image/image_cache.hpp"
+#include "knowledge/profiles.hpp"
 #include "os/computer.hpp"
 
 namespace depscan {
@@ -28,18 +29,24 @@ struct Machine {
   std::string release;  // "Debian GNU/Linux 12 (bookworm)"; empty when unknown
 
   const FileSystem* files = nullptr;
-  std::vector<Mount> mounts;  // a place outside them is unknown, rather than empty
-  std::string link_root;      // absolute links and ".." below this folder stay inside it; may be empty
+  std::shared_ptr<const void> owner;  // of `files`, if they were made for this machine
+  std::vector<Mount> mounts;          // a place outside them is unknown, rather than empty
+  std::string link_root;  // absolute links and ".." below this folder stay inside it; may be empty
   // Patterns for the folders that `files` shows and that belong to another machine.
   std::string_view foreign_folders;
-  // Files that are known by their facts alone.
-  std::shared_ptr<const DescribedImages> described;
 
   std::string working_folder;         // empty when unknown
   std::vector<Variable> environment;  // a later one replaces an earlier one
   Processor processor;
   Version linux_kernel;  // empty when unknown
   Registry registry;
+
+  // Set for a clean install. What it lacks is lacking for certain, though there are no files to show that.
+  const knowledge::Profile* profile = nullptr;
+  bool is_container = false;  // whose runtime brings the GPU driver
+  bool is_recorded = false;   // in a snapshot, which has no text but the loader's settings
+  bool needs_sudo = false;    // to install a package
+  std::string assumption;     // for every report on it; may be empty
 };
 
 // The computer that depscan runs on. Nothing else asks the operating system what it is like.

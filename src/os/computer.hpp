@@ -39,6 +39,7 @@ Processor processor();
 Version linux_kernel();
 Registry registry();
 std::vector<Mount> mounts();
+bool needs_sudo();
 
 }  // namespace os
 }  // namespace depscan

@@ -67,6 +67,10 @@ Version linux_kernel() {
   return ::uname(&names) == 0 ? Version::find_in(names.release).first(3) : Version();
 }
 
+bool needs_sudo() {
+  return ::geteuid() != 0;
+}
+
 Registry registry() {
   return {};
 }

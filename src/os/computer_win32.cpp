@@ -70,6 +70,10 @@ std::vector<Mount> mounts() {
   return {{"/", absolute_path("/")}, {}};
 }
 
+bool needs_sudo() {
+  return false;
+}
+
 Registry registry() {
   return {.windows_folder = with_slashes(text_from(GetSystemWindowsDirectoryW)),
           .known_dlls = registered_known_dlls(),

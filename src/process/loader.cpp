@@ -17,6 +17,7 @@ Outcome outcome_of(const std::optional<Defect>& defect) {
     case DefectKind::absent: return Outcome::absent;
     case DefectKind::dangling_link: return Outcome::dangling_link;
     case DefectKind::unreadable: return Outcome::unreadable;
+    case DefectKind::not_held: return Outcome::unknown;
     case DefectKind::wrong_architecture: return Outcome::wrong_architecture;
     default: return Outcome::unusable;
   }
@@ -79,7 +80,9 @@ void Loader::adopt_target(const std::string& path) {
 bool Loader::try_file(const std::string& path, Source source, Lookup& lookup) const {
   Entry entry = system().files().find(path);
   if (entry.kind == EntryKind::absent) {
-    lookup.attempts.push_back({source, path, Outcome::absent});
+    const bool is_known = system().files().shows(path);
+    if (!is_known && lookup.unseen.empty()) lookup.unseen = path;
+    lookup.attempts.push_back({source, path, is_known ? Outcome::absent : Outcome::unknown});
     return false;
   }
   const Reading& reading = system().read(entry);
@@ -193,10 +196,31 @@ void Loader::add_edge(ModuleId importer, Need need) {
   }
 }
 
+bool Loader::note_what_is_unknown(const Lookup& lookup) {
+  const std::string& name = lookup.want.name;
+  const auto note = [&](std::string sentence) {
+    if (lookup.want.pass.importance != Importance::guess) add_once(graph_.unchecked, std::move(sentence));
+  };
+  if (lookup.taken && lookup.taken->defect && lookup.taken->defect->kind == DefectKind::not_held) {
+    note(text::format("{} {}", system().spell(lookup.taken->entry.path).text(),
+                      lookup.taken->defect->predicate));
+    return true;
+  }
+  if (lookup.unseen.empty()) return false;
+  const std::string folder = system().spell(paths::parent(lookup.unseen)).text();
+  note(lookup.ended()
+           ? text::format(
+                 "the snapshot does not hold {}, whose libraries would come before those that were found",
+                 folder)
+           : text::format("{} may be in {}, which the snapshot does not hold", name, folder));
+  return !lookup.ended();
+}
+
 ModuleId Loader::conclude(Lookup lookup, Load& load) {
   Want& want = lookup.want;
+  const bool is_unknown = note_what_is_unknown(lookup);
   if (want.is_probe && !lookup.ended() && !lookup.passed_over) return no_module;
-  ModuleId id = lookup.known;
+  ModuleId id = is_unknown ? module_without_image(want.name, Status::assumed, {}, want) : lookup.known;
   if (id == no_module) {
     const bool usable = lookup.taken && !lookup.taken->defect;
     id = usable ? map(want, std::move(*lookup.taken), load) : fail(lookup, load);

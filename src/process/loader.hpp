@@ -37,6 +37,7 @@ struct Lookup {
   ModuleId known = no_module;            // answered without a file: loaded already, or presumed
   std::optional<Candidate> taken;        // the file that ended the search, for good or ill
   std::optional<Candidate> passed_over;  // the first bad file that did not
+  std::string unseen;                    // the first place that the machine does not show
   bool by_hardware = false;              // another processor might have got another file
 
   bool ended() const { return known != no_module || taken; }
@@ -120,6 +121,8 @@ class Loader {
   ModuleId module_without_image(const std::string& name, Status status, const std::string& path,
                                 const Want& want);
   ModuleId map(const Want& want, Candidate found, Load& load);
+  // Returns whether the end of the search is unknown, which is no fault.
+  bool note_what_is_unknown(const Lookup& lookup);
   ModuleId fail(const Lookup& lookup, Load& load);
   void add_edge(ModuleId importer, Need need);
   void take_out(std::span<const ModuleId> modules);

@@ -44,6 +44,7 @@ struct Remedy {
   std::string command;
   // The remedies of one finding that have a change are alternatives: only the first that works is shown.
   std::optional<Change> change;
+  std::vector<std::string> packages;  // that the command installs
 };
 
 // How the program that loads the target does so, as far as advice depends on it.
@@ -92,8 +93,13 @@ class Platform {
 
   // The machine whose files are in the folder, or nothing when they are another platform's.
   virtual std::optional<Machine> machine_in(const FileSystem& files, const std::string& folder) const = 0;
+  // A clean install, for a profile of this platform. `files` are those of the targets.
+  virtual Machine clean_machine(const FileSystem& files, const knowledge::Profile& profile) const = 0;
   // A machine of which nothing can be seen.
   virtual Machine unseen_machine() const { return {.os = conventions.os}; }
+  // Reads all that its loaders take from the machine, whatever is loaded, so that a snapshot can hold that.
+  // Returns the folders that they search by themselves.
+  virtual std::vector<std::string> survey(const System& system) const = 0;
   // Empty when its files do not say.
   virtual std::string read_release(const System& system) const = 0;
   // See System.

@@ -9,8 +9,7 @@ class Platform;
 
 // What the simulations of one scan share, so that no work is done twice. It never changes an answer.
 struct Workspace {
-  Workspace(Reader reader, unsigned job_count, std::shared_ptr<const DescribedImages> described)
-      : jobs(job_count), images(reader, std::move(described)) {}
+  Workspace(Reader reader, unsigned job_count) : jobs(job_count), images(reader) {}
 
   unsigned jobs;
   ImageCache images;

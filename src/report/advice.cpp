@@ -58,6 +58,10 @@ Advice advice_on(Code code) {
       return {"A Python module that an import cannot do without has no file.",
               "Its package is in another environment, was built for another Python, or was half removed.",
               "Install it with the Python that the report names, or give the right environment as TARGET."};
+    case Code::missing_program:
+      return {"The program that a container image starts is not in it.",
+              "It was not copied into the last stage of the build, or its folder is not on the image's PATH.",
+              "Copy it in, or correct ENTRYPOINT or CMD."};
     case Code::unexplained: break;
   }
   return {

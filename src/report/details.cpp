@@ -23,6 +23,8 @@ std::vector<Detail> details_of(const SharedFinding& shared, bool of_many, const 
   const Finding& finding = *shared.finding;
   const std::size_t most = options.all ? SIZE_MAX : 6;
   std::vector<Detail> details;
+  if (of_many && !shared.targets.front()->profile.empty())
+    details.push_back({"on", shared.targets.front()->profile});
   if (of_many) details.push_back({"affects", text::list(shared.target_names, most)});
   if (finding.severity == Severity::note && !options.all) return details;
 

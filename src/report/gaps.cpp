@@ -42,7 +42,10 @@ std::vector<Gap> gaps_of(const Result& result, bool all) {
   Sentences unchecked;
   const Files names = distinct_names(result.targets);
   for (std::size_t index = 0; index < names.size(); ++index)
-    for (const std::string& sentence : result.targets[index].unchecked) unchecked.add(sentence, names[index]);
+    for (const std::string& sentence : result.targets[index].unchecked)
+      unchecked.add(sentence, result.profiles.size() > 1
+                                  ? names[index] + " on " + result.targets[index].profile
+                                  : names[index]);
   Sentences skipped;
   for (const Skipped& file : result.skipped)
     skipped.add(all ? file.path + " " + file.reason : file.reason, file.path);

@@ -38,7 +38,9 @@ std::string github(const Result& result, const Options& options) {
   }
   for (const Gap& gap : gaps_of(result, options.all))
     out += text::format("::notice title={}::{}\n", gap.label, command_data(gap.text));
-  return result.targets.empty() || options.quiet ? out : out + inert(verdict(result)) + "\n";
+  if (result.targets.empty() || options.quiet) return out;
+  for (const Verdict& each : verdicts(result)) out += inert(each.text) + "\n";
+  return out;
 }
 
 }  // namespace depscan::report

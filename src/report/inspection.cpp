@@ -1,4 +1,4 @@
-#include "scan/inspection.hpp"
+#include "inspect/inspection.hpp"
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -18,6 +18,14 @@ std::string describe_need(const InspectedNeed& need, const Options& options) {
   return remarks.empty() ? need.name : text::format("{} ({})", need.name, text::join(remarks, ", "));
 }
 
+std::string kind_line(const Inspection& inspection) {
+  if (inspection.holds_files)
+    return inspection.kind + (inspection.architecture.empty() ? "" : ", " + inspection.architecture);
+  if (inspection.format == Format::onnx) return "ONNX model";
+  return text::format("{} {}, {}", text::upper(name_of(*inspection.format)), inspection.kind,
+                      inspection.architecture);
+}
+
 }  // namespace
 
 std::string inspection_text(const Inspection& inspection, const Options& options) {
@@ -34,13 +42,12 @@ std::string inspection_text(const Inspection& inspection, const Options& options
       line("", text::format("and {} more, which --all shows", values.size() - shown));
   };
 
-  line("kind", inspection.format == Format::onnx
-                   ? "ONNX model"
-                   : text::format("{} {}, {}", text::upper(name_of(inspection.format)), inspection.kind,
-                                  inspection.architecture));
+  line("kind", kind_line(inspection));
+  for (const Variable& fact : inspection.facts) line(fact.name, fact.value);
   line("soname", inspection.soname);
   line("version", inspection.file_version);
   line("runs from", inspection.oldest_system);
+  line("new enough", text::join(inspection.profiles, " "));
   line("processor", inspection.isa_level);
   line("interpreter", inspection.interpreter);
   line("rpath", inspection.rpath);
@@ -55,6 +62,10 @@ std::string inspection_text(const Inspection& inspection, const Options& options
   }
   lines("versions", inspection.versions, 10);
   lines("exports", inspection.exports, 10);
+  std::vector<std::string> members;
+  for (const InspectedMember& member : inspection.members)
+    members.push_back(text::format("{} ({})", member.path, member.words));
+  lines("files", members, 10);
   return out;
 }
 

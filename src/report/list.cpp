@@ -6,7 +6,7 @@
 
 namespace depscan::report {
 
-std::string list(const Result& result, const Options& /*options*/) {
+std::string list(const Result& result, const Options& options) {
   std::string out;
   std::unordered_set<std::string_view> listed;
   for (const TargetReport& target : result.targets) {
@@ -15,7 +15,8 @@ std::string list(const Result& result, const Options& /*options*/) {
     queued[0] = true;
     for (std::size_t next = 0; next < queue.size(); ++next) {
       const Module& module = target.modules[queue[next]];
-      if (module.status == Status::found && listed.insert(module.path).second)
+      if (module.status == Status::found && !(options.without_system && module.system && next > 0) &&
+          listed.insert(module.path).second)
         out += inert(module.path) + "\n";
       for (const Need& need : module.needs) {
         if (need.kind == NeedKind::guess || queued[need.module]) continue;

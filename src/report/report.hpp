@@ -12,8 +12,9 @@ struct Inspection;
 namespace depscan::report {
 
 struct Options {
-  bool all = false;    // unfold system libraries, notes and long lists
-  bool quiet = false;  // findings only
+  bool all = false;             // unfold system libraries, notes and long lists
+  bool quiet = false;           // findings only
+  bool without_system = false;  // in a list
   bool color = false;
   bool unicode = true;
   std::string working_folder;  // annotations name files relative to it
@@ -27,11 +28,15 @@ std::string sarif(const Result& result, const Options& options);
 std::string github(const Result& result, const Options& options);
 std::string dot(const Result& result, const Options& options);
 std::string html(const Result& result, const Options& options);
+std::string packages(const Result& result, const Options& options);
 
 std::string why_text(const Result& result, const std::string& name, const Options& options);
 std::string why_json(const Result& result, const std::string& name);
 std::string inspection_text(const Inspection& inspection, const Options& options);
 std::string inspection_json(const Inspection& inspection);
+
+// The profiles of --on, a line each.
+std::string profiles();
 
 // What a code, a cause, an error number or a message means and what to do; a list when there are no words.
 // Empty for words that are none of these.

@@ -6,6 +6,7 @@
 #include "report/details.hpp"
 #include "report/gaps.hpp"
 #include "report/outline.hpp"
+#include "report/packages.hpp"
 #include "report/terminal.hpp"
 
 namespace depscan::report {
@@ -110,6 +111,29 @@ void write_shared_assumptions(const Result& result, const Options& options, std:
   if (!all.empty()) out += "\n";
 }
 
+// Where one fix has it all, it has been said.
+std::string install_line(std::span<const TargetReport> targets, bool of_many, const Options& options) {
+  const std::string command = command_to_install(targets);
+  const auto has_it = [&](const SharedFinding& shared) {
+    return std::ranges::count(shared.finding->fixes, command, &Fix::command) > 0;
+  };
+  if (command.empty() || std::ranges::any_of(shared_findings(targets), has_it)) return {};
+  return paint(of_many ? text::format("all packages on {}:", targets.front().profile) : "all packages:",
+               Ink::dim, options) +
+         " " + paint(command, Ink::bold, options) + "\n";
+}
+
+Ink ink_for(const Result& result, std::span<const TargetReport> targets) {
+  Ink ink = result.errors.empty() ? Ink::green : Ink::yellow;
+  for (const TargetReport& target : targets) {
+    for (const Finding& finding : target.findings) {
+      if (finding.severity == Severity::error && finding.suppression == Suppression::none) return Ink::red;
+      if (finding.severity != Severity::note) ink = Ink::yellow;
+    }
+  }
+  return ink;
+}
+
 std::string gap_lines(const Result& result, const Options& options) {
   std::string out;
   for (const Gap& gap : gaps_of(result, options.all))
@@ -132,20 +156,20 @@ std::string tree(const Result& result, const Options& options) {
     write_shared_assumptions(result, options, out);
   }
   bool clean = true;
-  bool has_errors = false;
   for (const SharedFinding& shared : shared_findings(result.targets)) {
     const Finding& finding = *shared.finding;
     const bool counts = finding.severity != Severity::note && finding.suppression == Suppression::none;
     clean = clean && finding.severity == Severity::note;
-    has_errors = has_errors || (counts && finding.severity == Severity::error);
     if (counts || with_trees || options.all) write_finding(shared, result.targets.size() > 1, options, out);
   }
   if (options.quiet) return out.substr(0, out.empty() ? 0 : out.size() - 1) + gaps;
   out += gaps;
   if (clean && !result.trace && result.targets.front().format != Format::onnx)
     out += paint(text::format("not visible to a scan: {}", blind_spots), Ink::dim, options) + "\n";
-  const Ink good = clean && result.errors.empty() ? Ink::green : Ink::yellow;
-  return out + paint(verdict(result), has_errors ? Ink::red : good, options) + "\n";
+  const std::vector<Verdict> all = verdicts(result);
+  for (const Verdict& each : all) out += install_line(each.targets, all.size() > 1, options);
+  for (const Verdict& each : all) out += paint(each.text, ink_for(result, each.targets), options) + "\n";
+  return out;
 }
 
 }  // namespace depscan::report

@@ -35,6 +35,7 @@ std::string_view describe_outcome(const Attempt& attempt) {
     case Outcome::unreadable: return "passed over: not readable";
     case Outcome::wrong_architecture: return "not taken: another architecture";
     case Outcome::excluded: return "passed over: the importer excludes the default folders";
+    case Outcome::unknown: return "unknown: the snapshot does not hold it";
     case Outcome::unusable: break;
   }
   return "unusable, which ends the search";

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "platforms/platforms.hpp"
+#include "report/packages.hpp"
 
 namespace depscan::report {
 namespace {
@@ -16,8 +17,8 @@ std::string_view folder_part_of(std::string_view path) {
   return path.substr(0, path.size() - paths::last_part_of(path).size());
 }
 
-std::string tally(const Result& result) {
-  const std::vector<SharedFinding> findings = shared_findings(result.targets);
+std::string tally(const Result& result, std::span<const TargetReport> targets) {
+  const std::vector<SharedFinding> findings = shared_findings(targets);
   const auto count = [&](auto test) {
     return static_cast<std::size_t>(
         std::ranges::count_if(findings, [&](const SharedFinding& shared) { return test(*shared.finding); }));
@@ -60,6 +61,39 @@ std::string_view outcome_for(const TargetReport& target) {
   return stops_loading ? "will not load" : "will fail at run time";
 }
 
+std::string_view once_installed(std::span<const TargetReport> targets) {
+  const bool waits = !targets.front().profile.empty() && std::ranges::none_of(targets, has_error) &&
+                     !command_to_install(targets).empty();
+  return waits ? " once packages are installed" : "";
+}
+
+std::string verdict_on(const Result& result, std::span<const TargetReport> targets) {
+  const std::string findings = tally(result, targets);
+  const auto is_unexplained = [](const Finding& finding) {
+    return finding.code == Code::unexplained && finding.severity == Severity::error;
+  };
+  const bool has_errors = std::ranges::any_of(targets, has_error);
+  if (result.trace)
+    return text::format(
+        "the command {}{}{}", result.trace->ending,
+        has_errors || !result.trace->failed ? "" : ", and no failed load was seen to cause that", findings);
+  if (!targets.empty() && std::ranges::any_of(targets.front().findings, is_unexplained))
+    return "the cause of the error was not found" + findings;
+  if (targets.size() == 1)
+    return text::format("{} {}{}{}", short_name(targets.front()), outcome_for(targets.front()),
+                        once_installed(targets), findings);
+  if (targets.empty()) return "nothing was judged" + findings;
+  const auto failing = std::ranges::count_if(targets, has_error);
+  const auto total = std::ssize(targets);
+  if (failing > 0) return text::format("{} of {} files will fail{}", failing, total, findings);
+  const auto fitting = std::ranges::count(targets, true, &TargetReport::fits_system);
+  if (fitting == total)
+    return text::format("all {} files will load{}{}", total, once_installed(targets), findings);
+  return text::format("{} of {} files will load, and {} {} for another processor or C library{}", fitting,
+                      total, total - fitting, text::is_or_are(static_cast<std::size_t>(total - fitting)),
+                      findings);
+}
+
 // Equal for the findings of several targets that one thing causes.
 std::string key_of_cause(const TargetReport& target, const Finding& finding) {
   std::string subject = text::lower(text::join(finding.names, "\n"));
@@ -72,7 +106,7 @@ std::string key_of_cause(const TargetReport& target, const Finding& finding) {
                            (finding.cause == Cause::redistributable || finding.cause == Cause::driver);
   if ((is_supplied || finding.cause == Cause::damaged_package) && !finding.fixes.empty())
     subject = sentence_of(finding.fixes.front());
-  return text::format("{} {} {} {} {}", name_of(finding.code), name_of(finding.cause),
+  return text::format("{} {} {} {} {} {}", target.profile, name_of(finding.code), name_of(finding.cause),
                       name_of(finding.severity), name_of(finding.suppression), subject);
 }
 
@@ -88,7 +122,8 @@ std::string platform_of(const TargetReport& target) {
   const Platform* platform = platform_for(target.loader);
   if (!platform) return target.format == Format::text ? "text" : "ONNX model";
   const std::string_view loader = target.statically_linked ? "static" : name_of(target.loader);
-  const std::string words = text::format("{} {}", platform->conventions.name, target.architecture);
+  const std::string words = text::format(
+      "{} {}", target.profile.empty() ? platform->conventions.name : target.profile, target.architecture);
   return text::equal_ignoring_case(loader, platform->conventions.name)
              ? words
              : text::format("{}, {}", words, loader);
@@ -155,7 +190,9 @@ std::string whereabouts(const TargetReport& target, const Module& module) {
   switch (module.status) {
     case Status::missing: return "MISSING";
     case Status::unusable: return "UNUSABLE " + module.path;
-    case Status::assumed: return module.found_by == Source::host ? "from the host" : "from the system";
+    case Status::assumed:
+      if (module.found_by == Source::none) return "not known";
+      return module.found_by == Source::host ? "from the host" : "from the system";
     case Status::found: break;
   }
   if (!module.system && module.found_by != Source::target &&
@@ -175,29 +212,25 @@ std::string sentence_of(const Fix& fix) {
   return fix.command.empty() ? fix.text : fix.text + ": " + fix.command;
 }
 
-std::string verdict(const Result& result) {
-  const std::string findings = tally(result);
-  const auto is_unexplained = [](const Finding& finding) {
-    return finding.code == Code::unexplained && finding.severity == Severity::error;
+std::vector<Verdict> verdicts(const Result& result) {
+  std::vector<Verdict> all;
+  const auto add = [&](const std::string& label, std::span<const TargetReport> targets) {
+    all.push_back({label + verdict_on(result, targets), targets});
   };
-  const bool has_errors = std::ranges::any_of(result.targets, has_error);
-  if (result.trace)
-    return text::format(
-        "the command {}{}{}", result.trace->ending,
-        has_errors || !result.trace->failed ? "" : ", and no failed load was seen to cause that", findings);
-  if (!result.targets.empty() && std::ranges::any_of(result.targets.front().findings, is_unexplained))
-    return "the cause of the error was not found" + findings;
-  if (result.targets.size() == 1)
-    return text::format("{} {}{}", short_name(result.targets.front()), outcome_for(result.targets.front()),
-                        findings);
-  const auto failing = std::ranges::count_if(result.targets, has_error);
-  const auto total = std::ssize(result.targets);
-  if (failing > 0) return text::format("{} of {} files will fail{}", failing, total, findings);
-  const auto fitting = std::ranges::count(result.targets, true, &TargetReport::fits_system);
-  if (fitting == total) return text::format("all {} files will load{}", total, findings);
-  return text::format("{} of {} files will load, and {} {} for another processor or C library{}", fitting,
-                      total, total - fitting, text::is_or_are(static_cast<std::size_t>(total - fitting)),
-                      findings);
+  if (result.profiles.empty()) add("", result.targets);
+  for (const std::string& profile : result.profiles) {
+    const auto first = std::ranges::find(result.targets, profile, &TargetReport::profile);
+    add(profile + ": ", {first, std::find_if(first, result.targets.end(), [&](const TargetReport& target) {
+                           return target.profile != profile;
+                         })});
+  }
+  return all;
+}
+
+std::string verdict(const Result& result) {
+  std::vector<std::string> lines;
+  for (Verdict& each : verdicts(result)) lines.push_back(std::move(each.text));
+  return text::join(lines, "; ");
 }
 
 std::vector<SharedFinding> shared_findings(std::span<const TargetReport> targets) {

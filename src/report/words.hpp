@@ -25,6 +25,13 @@ std::string_view describe(Source source);
 std::string whereabouts(const TargetReport& target, const Module& module);
 // A fix's text, and its command.
 std::string sentence_of(const Fix& fix);
+// The last line, or one for each profile.
+struct Verdict {
+  std::string text;
+  std::span<const TargetReport> targets;
+};
+std::vector<Verdict> verdicts(const Result& result);
+// The same, in one line.
 std::string verdict(const Result& result);
 
 // The same finding in every target that has it.

@@ -26,18 +26,15 @@ bool is_one_of_several_builds(const Scenario& scenario) {
                  .size() > 1;
 }
 
-struct StatedReleases {
-  OnceMap<const Image*, std::uint32_t> by_file;
-};
-
 // Zero when the file does not state it.
 std::uint32_t stated_release(const System& system, const std::string& path, std::string_view marker) {
   const Image& image = *system.image_at(path);
-  return system.workspace->caches.get<StatedReleases>().by_file.get(&image, [&]() -> std::uint32_t {
-    const Bytes bytes = bytes_of(image, system.files(), system.files().find(path));
-    const std::optional<ByteView> block = find_in_data(image, bytes.view, marker, 4);
-    return block && block->u32(0) % 100 < 7 && block->u32(0) < 10'000 ? block->u32(0) / 100 : 0;
-  });
+  const auto read = [&](const ByteView& file) {
+    const std::optional<ByteView> block = find_in_data(image, file, marker, 4);
+    return block && block->u32(0) % 100 < 7 && block->u32(0) < 10'000 ? std::to_string(block->u32(0) / 100)
+                                                                      : "";
+  };
+  return Version::find_in(hint_of(image, system.files(), system.files().find(path), "release", read))[0];
 }
 
 std::optional<Objection> objection_to_block(const Scenario& scenario, const knowledge::PlugInProgram& known) {

@@ -17,8 +17,9 @@ bool searches_own_folder(const Events& events, const LoadedModule& library, cons
   if (!is_program(*events.scenario().image) || events.scenario().package->is_pyinstaller() ||
       std::ranges::any_of(events.graph().modules, passes_a_folder))
     return true;
-  const Bytes bytes = bytes_of(*library.image, events.files(), library.entry);
-  return text_after(*library.image, bytes.view, events.system().spell(own).text() + '\0', 0).has_value();
+  return text_after(*library.image, events.files(), library.entry, events.system().spell(own).text() + '\0',
+                    0)
+      .has_value();
 }
 
 // It looks beside the program, and in a folder that distributions configure.

@@ -38,8 +38,8 @@ std::uint32_t module_version_of(const System& system, const std::string& program
     for (const std::string& name : needed_names(image))
       if (name.starts_with("libnode.so.")) return Version::find_in(name)[0];
     // Its process.config is compiled in.
-    const Bytes bytes = bytes_of(image, system.files(), system.files().find(program));
-    if (const auto stated = text_after(image, bytes.view, R"("node_module_version": )", 4))
+    if (const auto stated =
+            text_after(image, system.files(), system.files().find(program), R"("node_module_version": )", 4))
       return Version::find_in(*stated)[0];
     const std::size_t row = file_version(image)[0] - knowledge::first_listed_node;
     return text::lower(paths::file_name(program)) == "node.exe" &&
@@ -104,8 +104,8 @@ std::vector<std::string> possible_nodes(const Scenario& scenario) {
 
 std::optional<Objection> node_objection(const Scenario& scenario, const std::string& host) {
   const FileSystem& files = scenario.files();
-  const std::optional<std::uint32_t> own = node_module_version(
-      *scenario.image, [&] { return bytes_of(*scenario.image, files, files.find(scenario.target)); });
+  const std::optional<std::uint32_t> own =
+      node_module_version(*scenario.image, files, files.find(scenario.target));
   if (!own) return std::nullopt;
   const std::vector<std::string> programs = host.empty() ? possible_nodes(scenario) : std::vector{host};
   const auto may_accept = [&](const std::string& program) {
@@ -117,7 +117,7 @@ std::optional<Objection> node_objection(const Scenario& scenario, const std::str
   const std::uint32_t wanted = module_version_of(scenario.system, program);
   Objection::Standing standing = standing_among_builds(scenario, *own, wanted);
   // An archive is on its way to another machine.
-  if (host.empty() && files.archive_of(scenario.target) && !files.archive_of(program))
+  if (host.empty() && files.is_packaged(scenario.target) && !files.is_packaged(program))
     standing = std::max(standing, Objection::Standing::perhaps_unused);
   return Objection{standing,
                    text::format("{} was built for {}, but {} takes {}", paths::file_name(scenario.target),

@@ -32,10 +32,6 @@ constexpr auto qts = std::to_array<QtOnSystem>({
      }},
 });
 
-struct QtPrefixes {
-  OnceMap<const Image*, std::string> by_core;
-};
-
 class QtPlugIns {
  public:
   QtPlugIns(Events& events, ModuleId opener, const LoadedModule& core, char major)
@@ -133,10 +129,9 @@ class QtPlugIns {
 
   std::vector<std::string> built_in_folders() const {
     if (qt_.is_relocatable(*core_.image)) return beside_core();
-    const std::string& prefix = system_.workspace->caches.get<QtPrefixes>().by_core.get(core_.image, [&] {
-      const Bytes bytes = bytes_of(*core_.image, system_.files(), core_.entry);
-      return text_after(*core_.image, bytes.view, knowledge::qt_prefix_marker, 1024).value_or("");
-    });
+    const std::string prefix =
+        text_after(*core_.image, system_.files(), core_.entry, knowledge::qt_prefix_marker, 1024)
+            .value_or("");
     if (prefix.empty() || core_.system) return beside_core();
     return existing(place_from(events_.program_folder(), prefix), knowledge::qt_plug_ins_below_prefix);
   }

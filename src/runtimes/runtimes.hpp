@@ -162,6 +162,8 @@ void ggml(ModuleId opener, Events& events);
 void dotnet(Events& events);
 void required_names(const Host& host, Events& events);
 void guesses(const Host& host, Events& events);
+// And this, the driver files of a container image.
+void baked_drivers(Events& events);
 
 // Shared by several runtimes.
 bool can_host_target(const Scenario& scenario, const std::string& program);

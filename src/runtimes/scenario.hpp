@@ -9,7 +9,18 @@
 
 namespace depscan {
 
-enum class PackageKind { none, folder, zip, wheel, pyinstaller_onefile, pyinstaller_onedir };
+enum class PackageKind {
+  none,
+  folder,
+  zip,
+  wheel,
+  pyinstaller_onefile,
+  pyinstaller_onedir,
+  tar,
+  deb,
+  conda,
+  app_image
+};
 
 // What the target was shipped in.
 struct Package {
@@ -19,7 +30,10 @@ struct Package {
   std::string within;  // the folder or archive that reports give for its files; may be empty
 
   std::string site_packages;  // these two for a wheel
-  Version promised_glibc;     // by its manylinux tag
+  knowledge::Promise promise;
+
+  std::vector<std::string> depends;          // of a .deb or conda package
+  std::vector<std::string> library_folders;  // that an AppImage's AppRun puts on the search path
 
   bool is_optional = false;  // a jar that was only met: nothing says that its native code is ever used
 

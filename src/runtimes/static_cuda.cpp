@@ -17,10 +17,7 @@ bool embeds_cuda_runtime(const Scenario& scenario, const LoadedModule& module, s
   };
   if (std::ranges::any_of(section_names(*module.image), holds_gpu_code)) return true;
   if (!is_target || !contains(library_names_in_strings(*module.image), driver)) return false;
-  const Bytes bytes = bytes_of(*module.image, scenario.files(), module.entry);
-  return std::ranges::any_of(constant_data(*module.image, bytes.view), [](const ByteView& data) {
-    return text::has(data.text(), knowledge::cuda_runtime_string);
-  });
+  return mentions(*module.image, scenario.files(), module.entry, knowledge::cuda_runtime_string);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "archives/archives.hpp"
 #include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/paths.hpp"
@@ -108,7 +109,7 @@ void Builds::find_home() {
   if (!context_.host().empty())
     formats = {context_.workspace().images.image_at(views_.plain(), context_.host())->format()};
   if (formats.size() == 1) home_ = *formats.begin();
-  is_home_known_ = formats.size() == 1 || !context_.request().root.empty();
+  is_home_known_ = formats.size() == 1 || !context_.request().root.empty() || context_.machine().profile;
 }
 
 // A package that was built for one system alone says what its environment is for.

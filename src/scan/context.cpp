@@ -8,6 +8,7 @@
 #include "knowledge/plugin_hosts.hpp"
 #include "platforms/platforms.hpp"
 #include "runtimes/python/finder.hpp"
+#include "scan/machines/machines.hpp"
 
 namespace depscan {
 namespace {
@@ -30,23 +31,7 @@ bool matters(const Platform& platform, const Variable& variable) {
          text::matches_any_pattern(knowledge::temporary_folder_variables, variable.name);
 }
 
-Machine machine_in_root(const Machine& here, const std::string& named) {
-  const std::string root = os::absolute_path(named);
-  if (here.files->find(root).is_folder()) {
-    for (const Platform* platform : all_platforms()) {
-      std::optional<Machine> machine = platform->machine_in(*here.files, root);
-      if (!machine) continue;
-      machine->foreign_folders = platform_for(here.os).conventions.library_folders;
-      machine->processor = here.processor;
-      machine->linux_kernel = here.linux_kernel;
-      return *machine;
-    }
-  }
-  throw RequestError(text::format("--root {}: no such folder", named));
-}
-
-Machine given_machine(const Request& request, const Machine& here) {
-  Machine machine = request.root.empty() ? here : machine_in_root(here, request.root);
+Machine with_wanted_variables(const Request& request, Machine machine) {
   // A script may read any variable.
   const bool follows_scripts = !request.command.empty() || !request.imports.empty() || request.error_log;
   std::erase_if(machine.environment, [&](const Variable& variable) {
@@ -67,10 +52,13 @@ const FileSystem& FileViews::as_seen_by(const Platform& platform) const {
 }
 
 Context::Context(const Request& request, const Machine& here)
+    : Context(request, Given{given_machine(request, here)}) {}
+
+Context::Context(const Request& request, Given given)
     : request_(request),
-      workspace_(request.reader, request.jobs, here.described),
-      given_(given_machine(request, here)),
-      views_(*here.files, given_.link_root),
+      workspace_(request.reader, request.jobs),
+      given_(with_wanted_variables(request, std::move(given.machine))),
+      views_(*given_.files, given_.link_root),
       policy_(request, views_.plain()),
       settings_{.path_folders = all_absolute(request.path_folders),
                 .host = absolute_or_empty(request.host),
@@ -130,6 +118,7 @@ System Context::system_for(const FileViews& views, const Platform& platform) con
 Scenario Context::scenario_for(const FileViews& views, const Package& package, const std::string& path,
                                const Image& image) const {
   Scenario scenario{system_for(views, *platform_for(image.format())), settings_, &package, path, &image};
+  append(scenario.settings.path_folders, package.library_folders);
   // A program is its own host, and files for another system cannot take part.
   const auto is_foreign = [&](const std::string& file) {
     return workspace_.images.image_at(views.plain(), file)->format() != image.format();

@@ -33,6 +33,11 @@ class Context {
  public:
   // `here` is the machine whose paths the request names. Throws RequestError.
   Context(const Request& request, const Machine& here);
+  // For a machine that has been made already. Its files are those whose paths the request names.
+  struct Given {
+    Machine machine;
+  };
+  Context(const Request& request, Given given);
 
   const Request& request() const { return request_; }
   const Workspace& workspace() const { return workspace_; }
@@ -40,6 +45,8 @@ class Context {
   const FileViews& views() const { return views_; }
   // The views of a file system that shows an archive too.
   FileViews views_of(const FileSystem& mounted) const { return {mounted, given_.link_root}; }
+  const Settings& settings() const { return settings_; }
+  const Machine& machine() const { return given_; }
   const std::string& host() const { return settings_.host; }
 
   // The machine that was given, by --root or by running on it, if it is of this platform. Otherwise one that

@@ -19,14 +19,29 @@ const ArchiveMount* archive_on_disk(const FileSystem& files, const std::string& 
   return outer ? outer : mount;
 }
 
+// A profile's libraries are no files.
+void mark_as_assumed(const FileSystem& files, TargetReport& report) {
+  const auto is_from_table = [&](const std::string& path) { return files.lies_in(path, MountKind::profile); };
+  for (Module& module : report.modules) {
+    if (!is_from_table(module.path)) continue;
+    module.path.clear();
+    module.status = Status::assumed;
+  }
+  for (Finding& finding : report.findings)
+    std::erase_if(finding.evidence, [&](const Evidence& evidence) { return is_from_table(evidence.path); });
+}
+
 // This has to be done while the archives are mounted.
 void spell_for_people(const FileSystem& files, TargetReport& report) {
-  bool in_archive = false;
+  const bool in_archive = std::ranges::any_of(
+      report.modules, [&](const Module& module) { return files.archive_of(module.path); });
+  mark_as_assumed(files, report);
   for (Module& module : report.modules) {
     const ArchiveMount* mount = files.archive_of(module.path);
     if (!mount) continue;
-    in_archive = true;
     module.member = paths::below(files.stored_path(module.path), files.stored_path(mount->folder));
+    if (mount->kind == MountKind::machine && !paths::has_drive_letter(module.member))
+      module.member.insert(0, "/");
     if (report.archive.empty() && module.path == report.path)
       report.archive = archive_on_disk(files, module.path)->archive;
   }
@@ -143,7 +158,7 @@ Outcomes scan_binary(const Context& context, const FileViews& views, Scenario sc
                              .loader = graph.loader,
                              .statically_linked = is_statically_linked(*scenario.image),
                              .fits_system = !graph.unfit_system,
-                             .assumptions = simulation.assumptions(),
+                             .assumptions = simulation.assumptions(scenario.system.machine.assumption),
                              .findings = diagnose(
                                  scenario, simulation,
                                  excuses_for(context, files, format,
@@ -197,7 +212,7 @@ Outcomes scan_model(const Context& context, const FileSystem& files, const Entry
 Outcomes report_defect(const Context& context, const FileSystem& files, const Entry& file, Format format,
                        const Defect& defect, const std::string& within) {
   if (defect.kind == DefectKind::unreadable || defect.kind == DefectKind::unsupported ||
-      defect.kind == DefectKind::too_large)
+      defect.kind == DefectKind::too_large || defect.kind == DefectKind::not_held)
     return {.errors = {{files.native_path(file.path), defect.predicate}}};
   return report_file(context, files, file, format,
                      {.code = format == Format::onnx ? Code::missing_data : Code::unusable_library,

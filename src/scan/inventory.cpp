@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "archives/archives.hpp"
 #include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/parallel.hpp"
@@ -19,10 +20,6 @@
 namespace depscan {
 namespace {
 
-constexpr std::string_view zip_names = "*.whl *.zip *.jar *.nupkg *.pyz";
-constexpr std::string_view other_archive_names =
-    "*.tar *.tar.gz *.tgz *.tar.bz2 *.tar.xz *.txz *.tar.zst *.deb *.rpm *.conda *.7z *.rar *.cab *.msi "
-    "*.squashfs *.snap";
 constexpr std::string_view test_data = "*/test/* */tests/* */testdata/* */fixtures/*";
 // A program on Unix has no ending, or a version, or one of these.
 constexpr std::string_view program_endings = "#* x86_64 x86 x64 arm64 aarch64 bin run elf out appimage";
@@ -81,6 +78,7 @@ class Examiner {
       return examine_by_content(listed.path, name, files_.peek(listed.path, telling_size));
     } catch (const ReadError& error) {
       // Most members that cannot be unpacked are no binaries at all.
+      if (error.kind() == DefectKind::not_held) return {};
       const bool only_packed = error.kind() == DefectKind::unsupported && !name.ends_with(".onnx");
       return with_role(only_packed ? ItemRole::skipped : ItemRole::unreadable, item_at(listed.path),
                        why_unopened(error));
@@ -104,7 +102,7 @@ class Examiner {
     const Defect& defect = *context_.workspace().images.read(files_, item.entry).defect;
     if (item.entry.kind == EntryKind::denied) return with_role(ItemRole::unreadable, std::move(item), defect);
     if (name.ends_with(".onnx")) return with_role(ItemRole::model, std::move(item));
-    if (text::matches_any_pattern(zip_names, name)) return with_role(ItemRole::archive, std::move(item));
+    if (is_named_as_archive(name)) return with_role(ItemRole::archive, std::move(item));
     const Platform* platform = platform_by_name(name, &Conventions::binary_names);
     if (!platform)
       return is_named_like_program(name) || platform_by_name(name, &Conventions::likely_binary_names)
@@ -122,9 +120,10 @@ class Examiner {
       return examine_binary(item_at(path, *format),
                             start.starts_with("MZ") ? Claim::short_magic : Claim::magic);
     if (name.ends_with(".onnx")) return with_role(ItemRole::model, item_at(path));
-    if (text::matches_any_pattern(other_archive_names, name))
+    if (is_named_as_unopened_archive(name))
       return skipped(item_at(path), "is a kind of archive that depscan does not open");
-    if (starts_like_zip(start) || text::matches_any_pattern(zip_names, name))
+    if (starts_like_archive(start) || is_named_as_archive(name) ||
+        (start.starts_with("#!") && carries_zip(path, name)))
       return with_role(ItemRole::archive, item_at(path));
     if (starts_like_mach_o(start))
       return skipped(item_at(path), "is a Mach-O file for macOS; depscan reads ELF and PE");
@@ -136,6 +135,14 @@ class Examiner {
     if (item.entry.executable == true) return examine_binary(std::move(item), Claim::hint);
     return is_lfs_pointer(start) ? skipped(std::move(item), "is a Git LFS pointer, perhaps to a program")
                                  : Item();
+  }
+
+  // As pex and zipapp make them.
+  bool carries_zip(const std::string& script, std::string_view name) const {
+    constexpr std::uint64_t smallest_with_native_code = 1 << 10;
+    if (!is_named_like_program(name) && !text::matches_any_pattern("*.pex *.par *.sh", name)) return false;
+    const Entry entry = files_.find(script);
+    return entry.size >= smallest_with_native_code && ends_in_zip(files_.read(entry).view);
   }
 
   Item examine_binary(Item item, Claim claim) const {
@@ -164,6 +171,7 @@ class Examiner {
     switch (defect) {
       case DefectKind::unreadable:
       case DefectKind::unsupported: return ItemRole::unreadable;
+      case DefectKind::not_held: return ItemRole::skipped;
       case DefectKind::bad_checksum: return ItemRole::broken;
       case DefectKind::truncated:
       case DefectKind::corrupt:
@@ -205,6 +213,10 @@ std::vector<Listed> files_below(const Request& request, const FileSystem& files,
     parallel_for(level.size(), request.jobs, [&](std::size_t index) { files.list(level[index]); });
     for (const std::string& folder : std::exchange(level, {})) {
       const std::vector<FolderItem>& listing = files.list(folder);
+      if (std::ranges::binary_search(listing, "oci-layout", {}, &FolderItem::name)) {
+        items.push_back(with_role(ItemRole::images, {.path = folder, .entry = files.find(folder)}));
+        continue;
+      }
       if (const auto error = listing.empty() ? files.listing_error(folder) : std::nullopt)
         items.push_back(with_role(ItemRole::unreadable, {.path = folder, .entry = {{}, folder}},
                                   {DefectKind::unreadable, "cannot be read: " + *error}));
@@ -255,15 +267,6 @@ bool is_named_as_binary(std::string_view name) {
   const std::string lower = text::lower(name);
   return platform_by_name(lower, &Conventions::binary_names) ||
          platform_by_name(lower, &Conventions::likely_binary_names);
-}
-
-bool is_named_as_archive(std::string_view name) {
-  return text::matches_any_pattern(zip_names, text::lower(name)) ||
-         text::matches_any_pattern(other_archive_names, text::lower(name));
-}
-
-bool is_named_for_a_runtime(std::string_view name) {
-  return text::matches_any_pattern("*.jar *.war *.nupkg", text::lower(name));
 }
 
 }  // namespace depscan

@@ -12,6 +12,7 @@ enum class ItemRole {
   broken,  // ought to be a binary, and is not
   model,
   archive,
+  images,  // a folder of container images
   skipped,
   unreadable,
 };
@@ -38,10 +39,7 @@ class Inventory {
   std::vector<Item> items_;
 };
 
-// Whether a file's name says that it is a binary for some system, or an archive.
+// Whether a file's name says that it is a binary for some system.
 bool is_named_as_binary(std::string_view name);
-bool is_named_as_archive(std::string_view name);
-// A jar or NuGet package, which carries builds for many systems for its runtime to pick from.
-bool is_named_for_a_runtime(std::string_view name);
 
 }  // namespace depscan

@@ -6,6 +6,7 @@
 #include "platforms/platforms.hpp"
 #include "runtimes/environments.hpp"
 #include "scan/builds.hpp"
+#include "scan/machines/machines.hpp"
 #include "scan/packages.hpp"
 
 namespace depscan {
@@ -15,6 +16,20 @@ std::vector<const Item*> not_yet_covered(const Inventory& inventory, ItemRole ro
   std::vector<const Item*> left = inventory.with_role(role);
   std::erase_if(left, [&](const Item* item) { return covered.contains(item->placement); });
   return left;
+}
+
+// They are opened in the order in which a compressed tar has them, and reported in that of their names.
+Outcomes scan_archives(const Context& context, const FileViews& views, const Inventory& inventory,
+                       const Nesting& nesting) {
+  std::vector<const Item*> archives = inventory.with_role(ItemRole::archive);
+  std::ranges::stable_sort(archives, {},
+                           [&](const Item* item) { return views.plain().position_in_stream(item->entry); });
+  std::map<std::string, Outcomes> by_name;
+  for (const Item* archive : archives)
+    by_name[archive->path] = scan_inner_archive(context, views, archive->entry, nesting);
+  Outcomes all;
+  for (auto& [name, outcomes] : by_name) all.add(std::move(outcomes));
+  return all;
 }
 
 class PackageScan {
@@ -208,8 +223,14 @@ Outcomes scan_remainder(const Context& context, const FileViews& views, const In
           report_defect(context, files, model->entry, Format::onnx, {error.kind(), error.what()}, within));
     }
   }
-  for (const Item* archive : inventory.with_role(ItemRole::archive))
-    outcomes.add(scan_inner_archive(context, views, archive->entry, nesting));
+  outcomes.add(scan_archives(context, views, inventory, nesting));
+  for (const Item* folder : inventory.with_role(ItemRole::images)) {
+    try {
+      outcomes.add(scan_images(context, {files, folder->path, folder->path}, views.unconfined()));
+    } catch (const ReadError& error) {
+      outcomes.skipped.push_back({files.native_path(folder->path), error.what()});
+    }
+  }
   for (const Item* item : not_yet_covered(inventory, ItemRole::skipped, covered))
     outcomes.skipped.push_back({files.native_path(item->path), item->defect.predicate});
   for (const Item* item : inventory.with_role(ItemRole::unreadable))

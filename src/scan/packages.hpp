@@ -4,7 +4,7 @@
 #include <atomic>
 #include <unordered_set>
 
-#include "files/archive.hpp"
+#include "archives/archives.hpp"
 #include "scan/inventory.hpp"
 
 namespace depscan {
@@ -37,14 +37,23 @@ Outcomes scan_package(const Context& context, const FileViews& views, const Pack
 Outcomes scan_remainder(const Context& context, const FileViews& views, const Inventory& inventory,
                         const Covered& covered, const std::string& within, const Nesting& nesting);
 
-// archive_scan.cpp: a zip that was named, and one that was met in a folder or another archive.
-Outcomes scan_zip(const Context& context, const FileViews& views, const Entry& zip, const Nesting& nesting,
-                  bool is_optional = false);
+// archive_scan.cpp: an archive that was named, and one that was met in a folder or another archive.
+struct ArchiveFile {
+  Entry entry;
+  ArchiveKind kind{};
+  Bytes bytes;
+  std::string tag;  // of the image that is wanted, if it holds images
+};
+Outcomes scan_archive(const Context& context, const FileViews& views, ArchiveFile file,
+                      const Nesting& nesting);
 Outcomes scan_inner_archive(const Context& context, const FileViews& views, const Entry& archive,
                             const Nesting& nesting);
 
+// app_image.cpp: the folders that its AppRun puts on LD_LIBRARY_PATH.
+std::vector<std::string> library_folders_of_app_image(const FileSystem& files, const std::string& top);
+
 // program_scan.cpp: one report for an ordinary program. For a PyInstaller program, that covers its bundle,
-// and the bundle's remainder follows.
+// and the bundle's remainder follows. So do the files of an AppImage, or of a zip behind the program.
 Outcomes scan_program(const Context& context, const FileViews& views, const Scenario& scenario,
                       const Nesting& nesting);
 

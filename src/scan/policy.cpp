@@ -68,8 +68,11 @@ bool excuses_something(const std::string& glob, const TargetReport& target) {
 }  // namespace
 
 Policy::Policy(const Request& request, const FileSystem& files) : request_(request), files_(files) {
+  const knowledge::Profile* profile =
+      request.profiles.size() == 1 ? knowledge::profile_named(request.profiles.front()) : nullptr;
   for (const KnownFinding& known : request.baseline)
-    baseline_[text::lower(paths::last_part_of(known.target))].push_back(&known);
+    if (!profile || known.profile.empty() || known.profile == profile->name)
+      baseline_[text::lower(paths::last_part_of(known.target))].push_back(&known);
   if (baseline_.empty()) return;
   for (const std::string& typed : request.targets) {
     std::string path = paths::shorten(os::absolute_path(typed));
@@ -149,9 +152,11 @@ Excuses Policy::excuses_for(Format format, const std::string& path, const std::s
 void Policy::judge(Result& result) const {
   result.ok = result.errors.empty();
   for (TargetReport& target : result.targets) {
-    for (const Finding& finding : target.findings) target.ok = target.ok && !fails(request_.fail_on, finding);
+    target.ok = std::ranges::none_of(
+        target.findings, [&](const Finding& finding) { return fails(request_.fail_on, finding); });
     result.ok = result.ok && target.ok;
   }
+  result.unmatched_ignores.clear();
   for (const std::string& glob : request_.ignore)
     if (std::ranges::none_of(result.targets,
                              [&](const TargetReport& target) { return excuses_something(glob, target); }))

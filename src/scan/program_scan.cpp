@@ -2,6 +2,7 @@
 #include "base/paths.hpp"
 #include "files/archive_files.hpp"
 #include "files/pyinstaller.hpp"
+#include "image/sniff.hpp"
 #include "scan/merged_programs.hpp"
 #include "scan/packages.hpp"
 
@@ -53,10 +54,16 @@ Outcomes scan_program(const Context& context, const FileViews& views, const Scen
   const FileSystem& files = views.plain();
   const std::string& path = scenario.target;
   const Package& outer = *scenario.package;
-  Bytes bytes = bytes_of(*scenario.image, files, files.find(path));
+  const Entry entry = files.find(path);
+  Bytes bytes = scenario.image->may_carry_archive ? bytes_of(*scenario.image, files, entry) : Bytes();
   std::optional<PyInstallerArchive> archive =
       is_program(*scenario.image) ? find_archive(files, path, bytes) : std::nullopt;
-  if (!archive) return scan_binary(context, views, scenario);
+  if (!archive) {
+    Outcomes outcomes = scan_binary(context, views, scenario);
+    if (archive_kind_of(path, bytes) && starts_like_binary(bytes.view.text()))
+      outcomes.add(scan_inner_archive(context, views, entry, nesting));
+    return outcomes;
+  }
 
   Package bundle{.kind = PackageKind::pyinstaller_onedir,
                  .path = path,

@@ -10,6 +10,7 @@
 #include "image/lief/reader.hpp"
 #include "platforms/platforms.hpp"
 #include "scan/packages.hpp"
+#include "scan/scan.hpp"
 #include "scan/starts/starts.hpp"
 
 namespace depscan {
@@ -38,10 +39,12 @@ Outcomes scan_typed(const Context& context, const std::string& typed) {
 }
 
 // What the options name, where that is no TARGET.
-Outcomes scan_unnamed(const Context& context) {
+Outcomes scan_unnamed(const Context& context, bool is_for_an_image) {
   const Request& request = context.request();
-  if (!request.command.empty()) {
+  if (!request.command.empty() && !is_for_an_image) {
     const std::string path = find_command(context.given_system(), request.command);
+    if (path.empty() && context.machine().is_recorded)
+      return {.errors = {{request.command, "is not in the snapshot"}}};
     if (path.empty())
       return {.errors = {{request.command, request.command.find_first_of("/\\") == std::string::npos
                                                ? "is no command on PATH"
@@ -67,8 +70,24 @@ Outcomes scan_error_log(const Context& context, const ErrorLog& log, Outcomes kn
   return known;
 }
 
-// The machine that was given, unless every binary is for another platform.
+// Several programs may run into one file.
+template <class Entry>
+void drop_repeated(std::vector<Entry>& entries) {
+  std::set<std::pair<std::string, std::string>> seen;
+  std::erase_if(entries, [&](const Entry& entry) { return !seen.emplace(entry.path, entry.reason).second; });
+}
+
+}  // namespace
+
+void drop_repeats(Result& result) {
+  drop_repeated(result.errors);
+  drop_repeated(result.skipped);
+}
+
 MachineReport describe_machine(const Context& context, const std::vector<Scanned>& targets) {
+  if (!targets.empty() &&
+      std::ranges::all_of(targets, [](const Scanned& target) { return target.machine.has_value(); }))
+    return *targets.front().machine;
   const Platform* platform = nullptr;
   MachineReport report;
   for (const Scanned& target : targets) {
@@ -84,15 +103,6 @@ MachineReport describe_machine(const Context& context, const std::vector<Scanned
       report.variables.push_back({std::string(name), std::move(value)});
   return report;
 }
-
-// Several programs may run into one file.
-template <class Entry>
-void drop_repeats(std::vector<Entry>& entries) {
-  std::set<std::pair<std::string, std::string>> seen;
-  std::erase_if(entries, [&](const Entry& entry) { return !seen.emplace(entry.path, entry.reason).second; });
-}
-
-}  // namespace
 
 Result scan_with(const Context& context, const Observation* observation) {
   const Request& request = context.request();
@@ -113,27 +123,31 @@ Result scan_with(const Context& context, const Observation* observation) {
   }
   parallel_for(files.size(), request.jobs, [&](std::size_t position) { scan_at(files[position]); });
 
-  Outcomes all = scan_unnamed(context);
+  // An image that is a target takes --command for itself.
+  const auto is_of_image = [](const Outcomes& slot) {
+    return !slot.scanned.empty() && slot.scanned.front().machine;
+  };
+  Outcomes all = scan_unnamed(
+      context, request.root.empty() && !slots.empty() && std::ranges::all_of(slots, is_of_image));
   for (Outcomes& slot : slots) all.add(std::move(slot));
   std::optional<TraceReport> trace;
   if (observation) all.add(scan_traced_run(context, *observation, trace.emplace()));
   if (request.error_log) all = scan_error_log(context, *request.error_log, std::move(all));
   for (std::string& path : os::take_shrunken_files())
     all.errors.push_back({std::move(path), "shrank while it was being read, so the report may be wrong"});
-  drop_repeats(all.errors);
-  drop_repeats(all.skipped);
   Result result{.errors = std::move(all.errors),
                 .skipped = std::move(all.skipped),
                 .machine = describe_machine(context, all.scanned),
                 .trace = std::move(trace)};
   for (Scanned& scanned : all.scanned) result.targets.push_back(std::move(scanned.report));
+  drop_repeats(result);
   context.policy().judge(result);
   return result;
 }
 
 Result scan(const Request& request) {
   const DiskFiles disk;
-  return scan_with(Context(request, this_machine(disk)));
+  return std::move(Scan(request, this_machine(disk)).result());
 }
 
 void guard_against_shrinking_files() {

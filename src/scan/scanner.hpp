@@ -1,12 +1,18 @@
 #pragma once
 
 #include "depscan/scan.hpp"
-#include "scan/context.hpp"
+#include "scan/file_scan.hpp"
 
 namespace depscan {
 
 // `scan` from any machine. A program that is about to exit can keep the context, and spare itself the
 // unmapping.
 Result scan_with(const Context& context, const Observation* observation = nullptr);
+
+// The machine that was given, unless every binary is for another platform or brings its own.
+MachineReport describe_machine(const Context& context, const std::vector<Scanned>& targets);
+
+// Of the errors, and of what was skipped.
+void drop_repeats(Result& result);
 
 }  // namespace depscan

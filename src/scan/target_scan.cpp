@@ -1,22 +1,31 @@
 // What was named, whatever its kind.
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "files/zip.hpp"
 #include "image/onnx.hpp"
 #include "image/sniff.hpp"
 #include "platforms/platforms.hpp"
+#include "scan/machines/machines.hpp"
 #include "scan/packages.hpp"
+#include "snapshot/snapshot.hpp"
 
 namespace depscan {
 namespace {
 
-Outcomes scan_file(const Context& context, const std::string& path) {
+Outcomes scan_file(const Context& context, const std::string& path, const std::string& tag) {
   const FileViews& views = context.views();
   const FileSystem& files = views.plain();
   const Entry entry = files.find(path);
   const std::string start = files.read_start(entry, telling_size);
-  if (starts_like_zip(start) || (start.starts_with("#!") && is_named_as_archive(path)))
-    return scan_zip(context, views, entry, {});
+  if (!starts_like_binary(start)) {
+    Bytes bytes = files.read(entry);
+    if (snapshot::is_snapshot(bytes.view))
+      throw ReadError(DefectKind::other_kind, "is a snapshot, which has to be the only target");
+    if (const std::optional<ArchiveKind> kind = archive_kind_of(path, bytes))
+      return scan_archive(context, views, {entry, *kind, std::move(bytes), tag}, {});
+    if (is_named_as_unopened_archive(path))
+      throw ReadError(DefectKind::other_kind, "is a kind of archive that depscan does not open");
+  }
+  require_untagged(tag);
   if (!starts_like_binary(start) && (starts_like_onnx(start) || text::lower(path).ends_with(".onnx")))
     return scan_model(context, files, entry, "");
 
@@ -48,10 +57,15 @@ Outcomes or_error(const std::string& path, const std::function<Outcomes()>& scan
 }
 
 Outcomes scan_target(const Context& context, const std::string& path) {
-  const Package folder{.kind = PackageKind::folder, .path = path, .folder = path, .within = path};
+  const FileSystem& files = context.views().plain();
+  const TaggedPath named = without_tag(files, path);
   Outcomes outcomes = or_error(path, [&] {
-    return context.views().plain().find(path).is_folder() ? scan_package(context, context.views(), folder, {})
-                                                          : scan_file(context, path);
+    if (!files.find(named.path).is_folder()) return scan_file(context, named.path, named.tag);
+    if (holds_container_images(files, named.path))
+      return scan_images(context, {files, named.path, named.path, named.tag}, context.views().unconfined());
+    require_untagged(named.tag);
+    return scan_package(context, context.views(),
+                        {.kind = PackageKind::folder, .path = path, .folder = path, .within = path}, {});
   });
   // A mistyped path in a CI step must not pass.
   if (outcomes.scanned.empty() && outcomes.errors.empty())

@@ -36,7 +36,7 @@ void add_names_of_any_python(std::vector<Member>& members) {
     members.push_back({.name = text::format("lib/python3.{}", minor),
                        .stored = ByteView(any_python),
                        .size = any_python.size(),
-                       .is_link = true});
+                       .kind = MemberKind::link});
 }
 
 // NAME.data/KEY/PATH, taken apart. Any other member has no key.
@@ -53,16 +53,12 @@ DataMember data_member(std::string_view name) {
 
 }  // namespace
 
-Version glibc_of_tags(std::string_view wheel_name) {
-  Version oldest;
-  for (const std::string_view tag : text::words(wheel_name, "-.")) {
-    Version version;
-    if (tag.starts_with("manylinux_")) version = Version::find_in(tag).first(2);
-    if (tag.starts_with("manylinux1_")) version = {2, 5};
-    if (tag.starts_with("manylinux2010_")) version = {2, 12};
-    if (tag.starts_with("manylinux2014_")) version = {2, 17};
-    if (!version.empty() && (oldest.empty() || version < oldest)) oldest = version;
-  }
+knowledge::Promise promise_of_tags(std::string_view wheel_name) {
+  knowledge::Promise oldest;
+  for (const std::string_view tag : text::words(wheel_name, "-."))
+    if (knowledge::Promise promise = knowledge::promise_of_tag(tag);
+        promise.policy && (!oldest.policy || promise.glibc < oldest.glibc))
+      oldest = std::move(promise);
   return oldest;
 }
 
@@ -72,7 +68,7 @@ std::string lay_out_as_installed(std::string_view wheel_name, std::vector<Member
   });
   const Scheme scheme = fills_prefix ? scheme_of(wheel_name) : Scheme();
   for (Member& member : members) {
-    member.is_link = false;  // pip writes a symbolic link as a text file
+    member.kind = MemberKind::file;  // pip writes a symbolic link as a text file
     const auto [key, path] = data_member(member.name);
     std::string place = member.name;  // headers, which nothing loads
     if (key.empty() || key == "platlib" || key == "purelib") place = paths::join(scheme.site_packages, path);

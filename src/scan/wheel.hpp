@@ -3,11 +3,12 @@
 
 #include "base/version.hpp"
 #include "files/archive.hpp"
+#include "knowledge/profiles.hpp"
 
 namespace depscan {
 
 // A wheel installs on the oldest glibc that any of its tags names.
-Version glibc_of_tags(std::string_view wheel_name);
+knowledge::Promise promise_of_tags(std::string_view wheel_name);
 
 // Gives the members the places that pip would. Returns the place of site-packages: the top, unless the wheel
 // has files for outside it, which makes the top the environment's prefix.

@@ -47,6 +47,7 @@ void predict_loads(const Host& host, Events& events) {
   runtimes::dotnet(events);
   runtimes::required_names(host, events);
   events.follow_openers();
+  runtimes::baked_drivers(events);
   if (!host.run) runtimes::guesses(host, events);
   events.follow_openers();
 }
@@ -59,8 +60,8 @@ const Process& StartedHosts::get(const Launch& launch) const {
   });
 }
 
-std::vector<std::string> Simulation::assumptions() const {
-  std::vector<std::string> all{host.assumption};
+std::vector<std::string> Simulation::assumptions(const std::string& machine_assumption) const {
+  std::vector<std::string> all{host.assumption, machine_assumption};
   if (is_dotnet_assembly(*process.graph()[process.graph().target].image))
     all.emplace_back("a .NET assembly, taken to run on Windows");
   append(all, process.graph().assumptions);

@@ -11,7 +11,7 @@ struct Simulation {
   RuntimeNotes notes;
 
   // What was taken for granted, the host first.
-  std::vector<std::string> assumptions() const;
+  std::vector<std::string> assumptions(const std::string& machine_assumption) const;
 };
 
 // Hosts that have started, to be copied for each of their plug-ins. For scenarios that have one machine and

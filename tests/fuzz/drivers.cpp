@@ -69,14 +69,15 @@ Observation failed_run_that_logged(std::string_view bytes) {
 // Marked as unpacked, the image reads every lazy table at once.
 std::string binary(std::string_view bytes) {
   return complaint_of([&] {
-    const std::unique_ptr<const Image> image = read_image({.view = ByteView(bytes)}, Reader::mapped);
+    const std::unique_ptr<const Image> image =
+        read_image({.view = ByteView(bytes), .owner = std::make_shared<int>()}, Reader::mapped);
     for (const std::string_view name : exported_names(*image)) {
       exports_name(*image, name);
       demangle(name);
     }
     exports_name(*image, "absent");
     managed_facts(*image);
-    node_module_version(*image, [&] { return image->bytes; });
+    node_module_version(*image, MemoryFiles(), {});
     satisfies_import(*image, "#9", "");
     if (const auto* elf = std::get_if<ElfImage>(&image->own)) declared_loads(*elf);
     read_image({.view = ByteView(bytes), .unpacked = true}, Reader::mapped);

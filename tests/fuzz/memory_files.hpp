@@ -6,6 +6,7 @@
 #include "base/paths.hpp"
 #include "files/disk_files.hpp"
 #include "files/links.hpp"
+#include "image/image_cache.hpp"
 #include "machine/machine.hpp"
 
 namespace depscan {
@@ -37,6 +38,12 @@ class MemoryFiles final : public FileSystem {
     if (!nodes_.contains(path)) add(path, ItemKind::folder, {});
   }
 
+  void describe(const FileId& file, std::shared_ptr<const Image> image) {
+    const Architecture architecture = image->architecture;
+    descriptions_.insert_or_assign(file,
+                                   Description({.image = std::move(image), .architecture = architecture}));
+  }
+
   // A Linux machine that has these files, and no variables.
   Machine machine() const {
     return {.os = OperatingSystem::gnu_linux, .files = this, .mounts = {{"/", "/"}}, .working_folder = "/"};
@@ -54,6 +61,9 @@ class MemoryFiles final : public FileSystem {
   }
   const std::vector<FolderItem>& list(const std::string& folder) const override {
     return find(folder).is_folder() ? follow(folder)->items : no_items();
+  }
+  const Description* description_of(const Entry& file) const override {
+    return value_at(descriptions_, file.id);
   }
   Bytes read(const Entry& file) const override {
     require_file(file);
@@ -93,6 +103,7 @@ class MemoryFiles final : public FileSystem {
   }
 
   std::map<std::string, Node> nodes_;
+  std::unordered_map<FileId, Description, FileIdHash> descriptions_;
   std::uint64_t last_index_ = 0;
 };
 

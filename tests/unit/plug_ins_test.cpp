@@ -100,7 +100,7 @@ TEST_F(PlugIns, ADllThatEmbedsPythonIsNoExtension) {
 TEST_F(PlugIns, TheIndexAnswersAlikeBeforeAndAfterItIsBuilt) {
   elf("/a.so", {.defines = {"f", "g"}});
   elf("/b.so", {.defines = {"g"}});
-  const ImageCache images(Reader::mapped, machine().described);
+  const ImageCache images(Reader::mapped);
   const ExportIndex index({images.image_at(files, "/a.so"), images.image_at(files, "/b.so")});
   for (int question = 0; question < 1000; ++question) {
     ASSERT_EQ(index.exporters_of("g"), (std::vector<std::uint32_t>{0, 1}));

@@ -133,7 +133,7 @@ World::World() {
 }
 
 void World::describe(const std::string& path, std::string_view magic, std::shared_ptr<const Image> image) {
-  (*images_)[files.add_file(path, std::string(magic)).id] = std::move(image);
+  files.describe(files.add_file(path, std::string(magic)).id, std::move(image));
 }
 
 std::string World::elf(const std::string& path, const Elf& facts) {
@@ -192,7 +192,6 @@ std::string World::windows_root(const std::string& folder, Cpu cpu) {
 
 Machine World::machine() const {
   Machine here = files.machine();
-  here.described = images_;
   return here;
 }
 

@@ -88,8 +88,6 @@ class World : public testing::Test {
 
  private:
   void describe(const std::string& path, std::string_view magic, std::shared_ptr<const Image> image);
-
-  std::shared_ptr<DescribedImages> images_ = std::make_shared<DescribedImages>();
 };
 
 testing::AssertionResult says(const std::string& text, std::string_view words);

@@ -19,8 +19,28 @@ void describe_absent_option(const Inquiry& inquiry, const Group& group, Draft& d
                          text::list(draft.names), verb);
 }
 
-// Whether the importer looked in a part of site-packages that its wheel does not fill, as for
-// nvidia/cublas/lib.
+void describe_missing_library(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const Fault& fault = group.first();
+  const bool shipped = draft.cause == Cause::not_bundled;
+  draft.message = text::format("{}, which {}", who_needs_what(inquiry, group.faults),
+                               shipped ? "is neither in the package nor on the system" : "was not found");
+  const knowledge::Profile* profile = inquiry.system.machine.profile;
+  if (profile)
+    draft.message = text::format("{}, which is neither shipped with it nor part of {}",
+                                 who_needs_what(inquiry, group.faults), profile->title);
+  if (group.outlook() == Outlook::may_fail) draft.message += ", unless another wheel brings it";
+  for (const Copy& copy : inquiry.relatives_of(fault))
+    if (text::equal_ignoring_case(copy.name(), fault.name))
+      draft.evidence.push_back({copy.path, "differs in letter case"});
+  draft.remedies.push_back(
+      {shipped
+           ? text::format("add {} to the package", fault.name)
+           : text::format("install the software that provides {}; if it is installed, --look-in DIR finds it",
+                          fault.name)});
+}
+
+}  // namespace
+
 bool expects_another_wheel(const Inquiry& inquiry, const Fault& fault) {
   const Package& package = *inquiry.scenario.package;
   if (package.kind != PackageKind::wheel) return false;
@@ -35,24 +55,6 @@ bool expects_another_wheel(const Inquiry& inquiry, const Fault& fault) {
   return false;
 }
 
-void describe_missing_library(const Inquiry& inquiry, const Group& group, Draft& draft) {
-  const Fault& fault = group.first();
-  const bool shipped = draft.cause == Cause::not_bundled;
-  draft.message = text::format("{}, which {}", who_needs_what(inquiry, group.faults),
-                               shipped ? "is neither in the package nor on the system" : "was not found");
-  if (group.outlook() == Outlook::may_fail) draft.message += ", unless another wheel brings it";
-  for (const Copy& copy : inquiry.relatives_of(fault))
-    if (text::equal_ignoring_case(copy.name(), fault.name))
-      draft.evidence.push_back({copy.path, "differs in letter case"});
-  draft.remedies.push_back(
-      {shipped
-           ? text::format("add {} to the package", fault.name)
-           : text::format("install the software that provides {}; if it is installed, --look-in DIR finds it",
-                          fault.name)});
-}
-
-}  // namespace
-
 // A library that its opener can do without is worth a note when it is absent, and no search.
 std::optional<Explanation> absent_option(const Inquiry& /*inquiry*/, const Fault& fault) {
   if (!is_absent_option(fault)) return std::nullopt;
@@ -63,7 +65,8 @@ std::optional<Explanation> absent_option(const Inquiry& /*inquiry*/, const Fault
 std::optional<Explanation> missing_library(const Inquiry& inquiry, const Fault& fault) {
   if (fault.code != Code::missing_library) return std::nullopt;
   const PackageKind package = inquiry.scenario.package->kind;
-  const bool shipped = package != PackageKind::none && package != PackageKind::folder;
+  const bool shipped =
+      (package != PackageKind::none && package != PackageKind::folder) || inquiry.system.machine.profile;
   return Explanation{
       .cause = shipped ? Cause::not_bundled : Cause::unknown,
       .words = describe_missing_library,

@@ -12,10 +12,6 @@
 namespace depscan::rules {
 namespace {
 
-struct QtReleases {
-  OnceMap<const Image*, Version> by_core;
-};
-
 // As "5.15.8"; empty for a file that is none of Qt's base modules, or that does not say.
 Version qt_release_of(const System& system, const LoadedModule& module) {
   if (module.presence != Presence::mapped || !text::has(module.name, "Qt")) return {};
@@ -27,13 +23,10 @@ Version qt_release_of(const System& system, const LoadedModule& module) {
   Version version = file_version(*module.image);
   if (version.empty())
     version = parse_library_name(paths::file_name(system.files().real_path(module.path))).version;
-  if (version.size() < 3 && text::has(name, "core")) {
-    version = system.workspace->caches.get<QtReleases>().by_core.get(module.image, [&] {
-      const Bytes bytes = bytes_of(*module.image, system.files(), module.entry);
-      return Version::find_in(
-          text_after(*module.image, bytes.view, knowledge::qt_release_marker, 16).value_or(""));
-    });
-  }
+  if (version.size() < 3 && text::has(name, "core"))
+    version = Version::find_in(
+        text_after(*module.image, system.files(), module.entry, knowledge::qt_release_marker, 16)
+            .value_or(""));
   return version.size() < 3 ? Version() : version.first(3);
 }
 

@@ -24,22 +24,27 @@ Check refused_by_host;
 Rule removed_from_package, overwritten_file;
 Check conda_fallback;
 // One to a file.
-Rule unusable_file, cuda_release, not_searched, shadowed, missing_symbol;
+Rule declared_dependency, unusable_file, cuda_release, not_searched, shadowed, missing_symbol;
 Check missing_module, stub_library, old_driver, older_cudnn, mixed_qt, conflicts;
 
 // linux/
 Rule moot_on_unfit_linux, other_libc;
+Rule empty_driver, package_of_profile, outside_policy;
 Rule missing_interpreter, linux_driver, linux_package, cxx_abi, too_old;
 Rule as_distributed, not_cached, static_tls, noexec_library, refused_stack;
 Rule moot_with_stray_libc, musl_ifunc, privileged_token;
 Check unfit_linux, stray_libc, not_executable, not_portable, wheel_tag;
 // windows/
-Rule missing_assembly, windows_supplier, mingw_runtime, windows_export;
+Rule lacking_on_clean_windows, missing_assembly, windows_supplier, mingw_runtime, windows_export;
 Check unfit_windows, old_runtime, debug_runtime;
 
 // The faults that the rules see. An ELF symbol without a version names no library; where another copy of a
 // needed library has it, the fault is restated as that library's.
 std::vector<Fault> with_libraries_named(const Inquiry& inquiry);
+
+// Whether the importer looked in a part of site-packages that its wheel does not fill, as for
+// nvidia/cublas/lib.
+bool expects_another_wheel(const Inquiry& inquiry, const Fault& fault);
 
 // Words that a platform's rules share with the general ones.
 void describe_lacking_exports(const Inquiry& inquiry, const Group& group, Draft& draft);

@@ -51,7 +51,7 @@ constexpr std::uint64_t EI_PAD = 9, EI_NIDENT = 16;
 constexpr Field<std::uint16_t> e_type{16}, e_machine{18};
 constexpr Field<std::uint32_t> e_version{20};
 constexpr Addr e_entry{24, 24}, e_phoff{28, 32}, e_shoff{32, 40};
-constexpr Half e_phentsize{42, 54}, e_phnum{44, 56}, e_shnum{48, 60}, e_shstrndx{50, 62};
+constexpr Half e_phentsize{42, 54}, e_phnum{44, 56}, e_shentsize{46, 58}, e_shnum{48, 60}, e_shstrndx{50, 62};
 }  // namespace Ehdr
 constexpr std::uint8_t ELFCLASS32 = 1, ELFCLASS64 = 2, ELFDATA2LSB = 1, ELFDATA2MSB = 2, EV_CURRENT = 1;
 constexpr std::uint8_t ELFOSABI_SYSV = 0, ELFOSABI_GNU = 3, ELFOSABI_FREEBSD = 9;

@@ -91,6 +91,11 @@ class ImporterCheck {
       if (std::exchange(file, need.file) != need.file) provider = provider_of(file);
       if (provider == no_module || !graph_[provider].image) continue;
       const ElfImage& offered = graph_[provider].image->elf();
+      if (offered.outline != ElfImage::Outline::none) {
+        if (!need.weak && !offered.defines_version(need.name))
+          fault_for(Code::missing_version, provider).versions.emplace_back(need.name);
+        continue;
+      }
       const auto definition =
           std::ranges::find(offered.version_definitions, need.name, &VersionDefinition::name);
       if (definition == offered.version_definitions.end()) {
@@ -162,6 +167,9 @@ class ImporterCheck {
       return matches(binding_.launch.host.presumed_symbols) ||
              std::ranges::any_of(gaps_.known_symbols, matches);
     if (!graph_[provider].image) return true;
+    // glibc has checked the version, and there is no more to check it against.
+    if (rule_ == VersionRule::glibc && graph_[provider].image->elf().outline != ElfImage::Outline::none)
+      return true;
     const Fault* versions = value_at(faults_, std::pair(Code::missing_version, provider));
     return versions && !graph_[provider].image->elf().version_definitions.empty() &&
            contains(versions->versions, symbol.version);
@@ -231,7 +239,8 @@ ModuleId definer_of(const LoadGraph& graph, const Scope& scope, ModuleId importe
 std::vector<BoundFile> bind_elf(const ElfBinding& binding, const std::vector<ModuleId>& importers) {
   Gaps gaps;
   for (const ModuleId id : binding.scope) {
-    if (binding.graph[id].image) continue;
+    const Image* image = binding.graph[id].image;
+    if (image && image->elf().outline != ElfImage::Outline::without_names) continue;
     if (const std::string_view symbols = known_exports_of(binding.graph[id]); !symbols.empty()) {
       gaps.known_symbols.push_back(symbols);
     } else {

@@ -102,7 +102,7 @@ void ElfLoader::on_mapped(ModuleId id, const Want& want) {
   const bool by_system_rule = module.found_by == Source::cache || module.found_by == Source::default_folder ||
                               (module.parent != no_module && graph_[module.parent].system);
   module.system =
-      module.found_by == Source::interpreter ||
+      module.found_by == Source::interpreter || system().files().lies_in(module.path, MountKind::profile) ||
       (by_system_rule && text::starts_with_any(system().spell(module.path).text(), {"/lib", "/usr/lib"}));
   register_module(id);
 }
@@ -140,6 +140,19 @@ void ElfLoader::load_preloads(Load& load) {
             load);
 }
 
+// Neither an image nor a wheel may hold the driver.
+void ElfLoader::presume_driver(Lookup& lookup) {
+  const Machine& machine = system().machine;
+  const knowledge::LinuxProfile* profile = knowledge::as_linux(machine.profile);
+  if (!(machine.is_container || (profile && profile->is_policy())) ||
+      !text::matches_any_pattern(knowledge::linux_driver_libraries, lookup.want.name))
+    return;
+  presume(lookup.want.name, Source::built_in, lookup);
+  add_once(graph_.assumptions,
+           machine.is_container ? "the container's runtime brings the NVIDIA driver (docker run --gpus all)"
+                                : "the NVIDIA driver is installed");
+}
+
 ModuleId ElfLoader::resolve(Want want, Load& load) {
   const std::string name = want.name;
   Lookup lookup{std::move(want)};
@@ -155,6 +168,7 @@ ModuleId ElfLoader::resolve(Want want, Load& load) {
     presume(name, Source::built_in, lookup);
   if (!lookup.ended() && text::matches_any_pattern(host().presumed_libraries, name))
     presume(name, Source::host, lookup);
+  if (!lookup.ended() && !lookup.want.is_probe) presume_driver(lookup);
   const ModuleId id = conclude(std::move(lookup), load);
   if (id != no_module && graph_[id].image) note_name(name, id);
   return id;

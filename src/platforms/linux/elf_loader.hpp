@@ -81,6 +81,7 @@ class ElfLoader : public Loader {
   ModuleId load_loader(const std::string& name, Load& load);
   void load_interpreter(Load& load);
   void load_preloads(Load& load);
+  void presume_driver(Lookup& lookup);
   ModuleId resolve(Want want, Load& load);
   void load_dependencies(Load& load);
 

@@ -171,7 +171,8 @@ std::vector<std::string> folders_configured_for(const System& system, const Inst
 
 bool InstalledLibc::has(const knowledge::GlibcTrait& trait) const {
   return traits.get(&trait, [&] {
-    if (image && !trait.trace.empty() && shows_traces(*image)) return has_trace(*image, trait.trace);
+    if (const auto seen = image && !trait.trace.empty() ? has_trace(*image, trait.trace) : std::nullopt)
+      return *seen;
     return !version.empty() && version >= Version::find_in(trait.since) &&
            (trait.until.empty() || version < Version::find_in(trait.until));
   });

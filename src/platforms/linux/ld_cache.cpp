@@ -78,6 +78,17 @@ CacheEntry LdCache::entry(std::uint64_t index) const {
   return found;
 }
 
+std::vector<std::string_view> LdCache::paths() const {
+  std::vector<std::string_view> all;
+  try {
+    for (std::uint64_t index = 0; index < entries_.size() / entry_size_; ++index)
+      all.push_back(entry(index).path);
+  } catch (const ReadError&) {
+    return all;
+  }
+  return all;
+}
+
 std::vector<CacheEntry> LdCache::find(std::string_view name) const {
   const auto order = [&](std::uint64_t index) {
     return compare_cache_names(name, strings_.c_string(entries_.u32(index * entry_size_ + 4)));

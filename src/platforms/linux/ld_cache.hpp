@@ -23,6 +23,7 @@ class LdCache {
   explicit LdCache(const ByteView& file);
 
   std::vector<CacheEntry> find(std::string_view name) const;
+  std::vector<std::string_view> paths() const;
 
  private:
   void read_new_format(const ByteView& cache);

@@ -54,10 +54,10 @@ std::string add_runpath_command(const Failure& failure, const LoadedModule& impo
                                 const std::string& folder) {
   const System& system = failure.system;
   const std::string way = paths::join("$ORIGIN", paths::relative(paths::parent(importer.path), folder));
-  const bool close = system.files().archive_of(folder) ||
+  const bool close = system.files().is_packaged(folder) ||
                      (!text::has(way, "../../..") && failure.graph.privilege == Privilege::none);
   const std::string file =
-      system.files().archive_of(importer.path) ? importer.name : system.spell(importer.path).text();
+      system.files().is_packaged(importer.path) ? importer.name : system.spell(importer.path).text();
   return text::format("patchelf --add-rpath {} {}", quote::posix(close ? way : system.spell(folder).text()),
                       quote::posix(file));
 }

@@ -5,6 +5,7 @@
 #include "image/contents.hpp"
 #include "knowledge/runtimes.hpp"
 #include "platforms/linux/elf_loader.hpp"
+#include "platforms/linux/os_release.hpp"
 
 namespace depscan {
 
@@ -45,13 +46,7 @@ std::optional<Machine> LinuxPlatform::machine_in(const FileSystem& files, const 
 }
 
 std::string LinuxPlatform::read_release(const System& system) const {
-  constexpr std::string_view key = "PRETTY_NAME=";
-  for (const char* file : {"/etc/os-release", "/usr/lib/os-release"}) {
-    const std::string content = system.read_text(SimulatedPath(file)).value_or("");
-    for (const std::string_view line : text::words(content, "\r\n"))
-      if (line.starts_with(key)) return std::string(text::trim(line.substr(key.size()), "\"' "));
-  }
-  return {};
+  return os_release_value(system, "PRETTY_NAME");
 }
 
 std::optional<std::string> LinuxPlatform::locate(const Machine& machine, const SimulatedPath& path) const {

@@ -14,6 +14,8 @@ class LinuxPlatform final : public Platform {
   bool is_commonplace(std::string_view /*name*/) const override { return false; }
   bool is_platform_component(const LoadedModule& /*module*/) const override { return false; }
   std::optional<Machine> machine_in(const FileSystem& files, const std::string& folder) const override;
+  Machine clean_machine(const FileSystem& files, const knowledge::Profile& profile) const override;
+  std::vector<std::string> survey(const System& system) const override;
   std::string read_release(const System& system) const override;
   std::optional<std::string> locate(const Machine& machine, const SimulatedPath& path) const override;
   SimulatedPath spell(const Machine& machine, const std::string& path) const override;

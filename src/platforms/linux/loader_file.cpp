@@ -1,5 +1,6 @@
 #include "platforms/linux/loader_file.hpp"
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "image/contents.hpp"
 
@@ -42,11 +43,35 @@ std::string path_with(std::string_view constants, std::string_view part, std::st
   return std::string(longest.empty() ? usual : longest);
 }
 
-bool is_glibc_itself(const Image& image) {
-  return exports_name(image, "_rtld_global");
+// Remembered with the image, so that a loader which is known by its facts alone can answer too.
+const std::string& in_constants(const Image& loader, std::string_view question,
+                                const std::function<std::string(std::string_view)>& answer) {
+  return loader.hints.get(std::string(question), [&] { return answer(constants_of(loader)); });
+}
+
+constexpr std::string_view release_hint = "release of the C library";
+constexpr std::string_view folders_hint = "default folders";
+
+// It stands alone, as "1.2.5", or with a suffix in a build from Git.
+std::string musl_release_in(std::string_view constants) {
+  constexpr std::string_view start{
+      "\0"
+      "1.",
+      3};
+  for (std::size_t at = constants.find(start); at != std::string_view::npos;
+       at = constants.find(start, at + 1)) {
+    const std::string_view string = text::until_nul(constants.substr(at + 1, 32));
+    if (text::matches_any_pattern("1.#.# 1.#.#-* 1.#.#_*", string))
+      return Version::find_in(string).first(3).text();
+  }
+  return {};
 }
 
 }  // namespace
+
+bool is_glibc_itself(const Image& image) {
+  return exports_name(image, "_rtld_global");
+}
 
 bool is_musl_itself(const Image& image) {
   return image.elf().needs.empty() && exports_name(image, "__dls3");
@@ -55,53 +80,63 @@ bool is_musl_itself(const Image& image) {
 // From gcompat's loader/loader.c and NixOS's stub-ld module.
 StandIn stand_in_of(const Image& image) {
   if (is_glibc_itself(image) || is_musl_itself(image)) return {};
-  const std::string_view constants = constants_of(image);
-  if (text::has(constants, "libgcompat"))
-    return {StandIn::Kind::gcompat, path_with(constants, "libgcompat", "libgcompat.so.0")};
-  if (text::has(constants, "NixOS cannot run dynamically")) return {StandIn::Kind::nixos_stub};
-  return {StandIn::Kind::unknown};
+  const std::string& preload = in_constants(image, "gcompat's preload", [](std::string_view constants) {
+    return text::has(constants, "libgcompat") ? path_with(constants, "libgcompat", "libgcompat.so.0") : "";
+  });
+  if (!preload.empty()) return {StandIn::Kind::gcompat, preload};
+  const auto is_stub = [](std::string_view constants) {
+    return text::has(constants, "NixOS cannot run dynamically") ? "yes" : "";
+  };
+  return {in_constants(image, "NixOS's stub", is_stub).empty() ? StandIn::Kind::unknown
+                                                               : StandIn::Kind::nixos_stub};
 }
 
 Version release_of_glibc(const Image& file) {
-  const std::string_view constants = constants_of(file);
-  const std::size_t banner = constants.find("release version ");
-  return banner == std::string_view::npos ? Version() : Version::find_in(constants.substr(banner, 32));
+  return Version::find_in(in_constants(file, release_hint, [](std::string_view constants) {
+    const std::size_t banner = constants.find("release version ");
+    return banner == std::string_view::npos ? "" : Version::find_in(constants.substr(banner, 32)).text();
+  }));
 }
 
 CompiledIn compiled_into_glibc(const Image& loader) {
-  const std::string_view constants = constants_of(loader);
-  CompiledIn compiled{.folders = compiled_folders(constants)};
-  compiled.version = release_of_glibc(loader);
-  compiled.cache = path_with(constants, "/ld.so.cache", compiled.cache);
-  compiled.preload_list = path_with(constants, ".so.preload", compiled.preload_list);
+  const auto folders_in = [](std::string_view constants) {
+    return text::join(compiled_folders(constants), "\n");
+  };
+  const std::vector<std::string_view> folders =
+      text::words(in_constants(loader, folders_hint, folders_in), "\n");
+  const auto path_like = [&](std::string_view part, std::string_view usual) {
+    return in_constants(loader, text::format("path with {}", part),
+                        [&](std::string_view constants) { return path_with(constants, part, usual); });
+  };
+  CompiledIn compiled{.version = release_of_glibc(loader), .folders = {folders.begin(), folders.end()}};
+  compiled.cache = path_like("/ld.so.cache", compiled.cache);
+  compiled.preload_list = path_like(".so.preload", compiled.preload_list);
   return compiled;
 }
 
-// It stands alone, as "1.2.5", or with a suffix in a build from Git.
 Version version_of_musl(const Image& loader) {
-  const std::string_view constants = constants_of(loader);
-  constexpr std::string_view start{
-      "\0"
-      "1.",
-      3};
-  for (std::size_t at = constants.find(start); at != std::string_view::npos;
-       at = constants.find(start, at + 1)) {
-    const std::string_view string = text::until_nul(constants.substr(at + 1, 32));
-    if (text::matches_any_pattern("1.#.# 1.#.#-* 1.#.#_*", string)) return Version::find_in(string).first(3);
-  }
-  return {};
+  return Version::find_in(in_constants(loader, release_hint, musl_release_in));
 }
 
-bool shows_traces(const Image& loader) {
-  return !loader.bytes.view.empty() && is_glibc_itself(loader);
+void state_in(const Image& outline, std::string_view release, const std::vector<std::string>& folders) {
+  in_constants(outline, release_hint, [&](std::string_view) { return std::string(release); });
+  in_constants(outline, folders_hint, [&](std::string_view) { return text::join(folders, "\n"); });
 }
 
-bool has_trace(const Image& loader, std::string_view trace) {
-  if (text::has(constants_of(loader), trace)) return true;
-  // The names of tunables lie among the variables.
-  for (const Section& section : sections(loader, loader.bytes.view))
-    if (section.name.starts_with(".data") && text::has(section.content.text(), trace)) return true;
-  return false;
+std::optional<bool> has_trace(const Image& loader, std::string_view trace) {
+  const std::string& answer =
+      in_constants(loader, text::format("trace {}", trace), [&](std::string_view constants) {
+        if (constants.empty() || !is_glibc_itself(loader)) return "";
+        // The names of tunables lie among the variables.
+        const auto holds_it = [&](const Section& section) {
+          return section.name.starts_with(".data") && text::has(section.content.text(), trace);
+        };
+        return text::has(constants, trace) ||
+                       std::ranges::any_of(sections(loader, loader.bytes.view), holds_it)
+                   ? "yes"
+                   : "no";
+      });
+  return answer.empty() ? std::nullopt : std::optional(answer == "yes");
 }
 
 }  // namespace depscan

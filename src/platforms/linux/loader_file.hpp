@@ -13,6 +13,7 @@ struct CompiledIn {
   std::string preload_list = "/etc/ld.so.preload";
 };
 
+bool is_glibc_itself(const Image& image);
 bool is_musl_itself(const Image& image);
 StandIn stand_in_of(const Image& image);
 
@@ -21,8 +22,10 @@ Version release_of_glibc(const Image& file);
 CompiledIn compiled_into_glibc(const Image& loader);
 Version version_of_musl(const Image& loader);
 
-// See knowledge::GlibcTrait. A loader that is known by its facts alone shows none.
-bool shows_traces(const Image& loader);
-bool has_trace(const Image& loader, std::string_view trace);
+// See knowledge::GlibcTrait. Nothing for a loader from a table.
+std::optional<bool> has_trace(const Image& loader, std::string_view trace);
+
+// Gives a C library from a table the answers that its bytes would.
+void state_in(const Image& outline, std::string_view release, const std::vector<std::string>& folders);
 
 }  // namespace depscan

@@ -32,6 +32,28 @@ ApiSetSchema::ApiSetSchema(const ByteView& section) {
   }
 }
 
+std::string ApiSetSchema::text() const {
+  std::vector<std::string> lines;
+  for (const auto& [name, redirections] : sets_) {
+    std::string& line = lines.emplace_back(name);
+    for (const Redirection& redirection : redirections)
+      line += '\t' + redirection.importer + '\t' + redirection.host;
+  }
+  std::ranges::sort(lines);
+  return text::join(lines, "\n") + '\n';
+}
+
+ApiSetSchema ApiSetSchema::from_text(std::string_view lines) {
+  ApiSetSchema schema;
+  for (const std::string_view line : text::words(lines, "\n")) {
+    const std::vector<std::string_view> words = text::split(line, "\t");
+    std::vector<Redirection>& redirections = schema.sets_[std::string(words.front())];
+    for (std::size_t at = 1; at + 1 < words.size(); at += 2)
+      redirections.push_back({std::string(words[at]), std::string(words[at + 1])});
+  }
+  return schema;
+}
+
 std::optional<std::string> ApiSetSchema::host_of(std::string_view name, std::string_view importer) const {
   const std::vector<Redirection>* redirections = value_at(sets_, api_set_key(name));
   if (!redirections) return std::nullopt;

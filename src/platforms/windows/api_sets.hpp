@@ -15,11 +15,16 @@ class ApiSetSchema {
  public:
   // From the .apiset section of apisetschema.dll. Throws ReadError unless it is a sound schema of version 6.
   explicit ApiSetSchema(const ByteView& section);
+  // For a snapshot: a line for each set, with each importer and its host.
+  std::string text() const;
+  static ApiSetSchema from_text(std::string_view lines);
 
   // Nothing for a name that the schema lacks; an empty name for a set that has no host on this system.
   std::optional<std::string> host_of(std::string_view name, std::string_view importer) const;
 
  private:
+  ApiSetSchema() = default;
+
   struct Redirection {
     std::string importer;  // empty for the default
     std::string host;

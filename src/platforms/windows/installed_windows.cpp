@@ -4,6 +4,8 @@
 #include "base/text.hpp"
 #include "image/contents.hpp"
 #include "knowledge/windows_dlls.hpp"
+#include "knowledge/windows_releases.hpp"
+#include "platforms/windows/dll_names.hpp"
 
 namespace depscan {
 namespace {
@@ -12,15 +14,24 @@ struct WindowsInstallations {
   OnceMap<Cpu, InstalledWindows> by_process;
 };
 
-std::optional<ApiSetSchema> read_api_sets(const System& system, const std::string& folder) {
-  const Image* image = system.image_at(paths::join(folder, "apisetschema.dll"));
+// Empty when they cannot be read; API sets are then taken as present.
+std::string api_sets_in(const Image& image, const ByteView& file) {
   try {
-    for (const Section& section : image ? sections(*image, image->bytes.view) : std::vector<Section>())
-      if (section.name == ".apiset") return ApiSetSchema(section.content);
+    for (const Section& section : sections(image, file))
+      if (section.name == ".apiset") return ApiSetSchema(section.content).text();
   } catch (const ReadError&) {
-    return std::nullopt;  // API sets are then taken as present
+    return {};
   }
-  return std::nullopt;
+  return {};
+}
+
+std::optional<ApiSetSchema> read_api_sets(const System& system, const std::string& folder) {
+  const Entry entry = system.files().find(paths::join(folder, "apisetschema.dll"));
+  const Image* image = system.read(entry).image.get();
+  if (!image) return std::nullopt;
+  const std::string& sets = hint_of(*image, system.files(), entry, "API sets",
+                                    [&](const ByteView& file) { return api_sets_in(*image, file); });
+  return sets.empty() ? std::nullopt : std::optional(ApiSetSchema::from_text(sets));
 }
 
 void find_folders(const System& system, Cpu process, InstalledWindows& windows) {
@@ -49,12 +60,27 @@ InstalledWindows read_windows(const System& system, Cpu process) {
   // The registry lists neither the DLLs that every process starts with, nor those that known DLLs load.
   for (const std::string_view stem : text::words(knowledge::known_dlls(), " "))
     windows.known_dlls.insert(std::string(stem) + ".dll");
+  windows.profile = knowledge::as_windows(system.machine.profile);
+  // Windows on ARM64 came with the desktop editions of Windows 10.
+  if (windows.profile && (process == Cpu::arm64 || process == Cpu::arm))
+    windows.unfit = windows.profile->build < knowledge::first_build_of_version({10}) ||
+                    windows.profile->edition == knowledge::WindowsProfile::Edition::server_core;
   if (!registry.windows_folder.empty()) find_folders(system, process, windows);
   if (windows.folders) windows.api_sets = read_api_sets(system, windows.folders->system32);
   return windows;
 }
 
 }  // namespace
+
+bool InstalledWindows::lacks(std::string_view file) const {
+  if (!profile) return false;
+  const std::string name = text::lower(file);
+  const knowledge::DllGroup* group = dll_group_of(name);
+  const bool is_turned_off =
+      group && group->supplier == knowledge::Supplier::optional_feature && !knowledge::is_media_feature(name);
+  return is_turned_off || knowledge::first_build_with_dll(name) > profile->build ||
+         knowledge::edition_lacks(profile->edition, name);
+}
 
 bool runs_in(const Image& image, Cpu process) {
   if (image.format() != Format::pe) return false;

@@ -19,6 +19,10 @@ struct InstalledWindows {
   bool unfit = false;              // there are files, but none for this architecture
   std::unordered_set<std::string> known_dlls;
   std::optional<ApiSetSchema> api_sets;
+  const knowledge::WindowsProfile* profile = nullptr;
+
+  // Whether it is a clean install that is without a DLL or API set of the built-in table.
+  bool lacks(std::string_view file) const;
 };
 
 const InstalledWindows& installed_windows_for(const System& system, Cpu process);

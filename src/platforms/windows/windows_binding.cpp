@@ -1,6 +1,7 @@
 // From an imported symbol to an export, through any forwarders.
 #include "base/containers.hpp"
 #include "base/format.hpp"
+#include "knowledge/windows_releases.hpp"
 #include "platforms/windows/dll_names.hpp"
 #include "platforms/windows/windows_loader.hpp"
 
@@ -49,8 +50,25 @@ WindowsLoader::Export WindowsLoader::follow(
   return {provider, symbol, provider != no_module && graph_[provider].image};
 }
 
+void WindowsLoader::bind_by_table(ModuleId importer, ModuleId provider, const PeImport& import, Call& call) {
+  Fault fault{.code = Code::missing_symbol,
+              .importer = importer,
+              .module = provider,
+              .name = import.dll,
+              .pass = call.pass};
+  for (const PeSymbol& symbol : import.symbols)
+    if (knowledge::first_build_with_function(symbol.name) > windows_.profile->build)
+      fault.symbols.push_back({spell(symbol)});
+  if (!fault.symbols.empty()) record(std::move(fault), call);
+  add_once(graph_.unchecked,
+           text::format("of the functions that {} lacks, depscan knows only those that are commonly imported",
+                        windows_.profile->title));
+}
+
 void WindowsLoader::bind(ModuleId importer, ModuleId provider, const PeImport& import, Call& call) {
   const Image* image = graph_[provider].image;
+  if (windows_.profile && graph_[provider].system && settings().check_symbols)
+    bind_by_table(importer, provider, import, call);
   if (!image) return;
   if (hides_exports(provider))
     add_once(graph_.unchecked,

@@ -4,6 +4,7 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "knowledge/runtime_loads.hpp"
+#include "knowledge/windows_releases.hpp"
 
 namespace depscan {
 namespace {
@@ -12,6 +13,10 @@ namespace {
 constexpr Refusal packed_despite_guard{
     Cause::badly_built, "error 87: The parameter is incorrect",
     "use the file as it was before UPX packed it; with PyInstaller, pass --noupx or --upx-exclude"};
+
+constexpr Refusal for_later_windows{
+    Cause::too_old, "error 193: %1 is not a valid Win32 application",
+    "link it with an older version in /SUBSYSTEM, and with a toolset that supports that Windows"};
 
 // A .NET program for any processor runs as the system's own kind of process.
 Cpu process_cpu(const Launch& launch) {
@@ -34,7 +39,7 @@ WindowsLoader::WindowsLoader(std::shared_ptr<const Launch> launch_in)
   }
   graph_.system_is_presumed = !windows_.folders;
   if (windows_.unfit) graph_.unfit_system = Cause::wrong_architecture;
-  if (graph_.system_is_presumed)
+  if (graph_.system_is_presumed && !windows_.profile)
     graph_.assumptions.emplace_back(
         "there are no Windows files to look at, so system DLLs are taken as present");
 }
@@ -110,6 +115,19 @@ void WindowsLoader::activate_manifest(ModuleId id, Call& call) {
   table_[id].context = std::make_shared<const ActivationContext>(std::move(*context));
 }
 
+// Windows asks this of a program, and not of a DLL.
+void WindowsLoader::check_subsystem_version(Call& call) {
+  const Version& version = graph_[graph_.program].image->pe().subsystem_version;
+  const std::uint32_t build = knowledge::first_build_of_version(version);
+  if (windows_.profile && build > windows_.profile->build)
+    refuse(graph_.program,
+           refused(
+               for_later_windows,
+               text::format("asks in its header for {} (subsystem version {}), so {} will not start it",
+                            knowledge::windows_release_name(build), version.text(), windows_.profile->title)),
+           call);
+}
+
 void WindowsLoader::load_imports(Call& call) {
   for (std::size_t next = 0; next < call.mapped.size(); ++next) {
     const ModuleId id = call.mapped[next];
@@ -121,6 +139,7 @@ void WindowsLoader::load_imports(Call& call) {
     if (!pe.is_dll && id != graph_.program) continue;
     if (!graph_[id].mapped_again) awaiting_delayed_.push_back(id);
     activate_manifest(id, call);
+    if (id == graph_.program) check_subsystem_version(call);
     if (graph_[id].image->packed_by_upx && pe.control_flow_guard)
       refuse(id,
              refused(packed_despite_guard,

@@ -47,6 +47,7 @@ class WindowsLoader final : public Loader {
   LoadResult load_file(const std::string& path, Source source, const Want& want, SearchMode mode,
                        OnFailure on_failure);
   void activate_manifest(ModuleId id, Call& call);
+  void check_subsystem_version(Call& call);
   void load_imports(Call& call);
   void load_delayed();
 
@@ -62,6 +63,7 @@ class WindowsLoader final : public Loader {
   bool try_system_folder(const std::string& file, Source source, Lookup& lookup);
 
   // windows_binding.cpp: from a symbol to an export
+  void bind_by_table(ModuleId importer, ModuleId provider, const PeImport& import, Call& call);
   void bind(ModuleId importer, ModuleId provider, const PeImport& import, Call& call);
   bool hides_exports(ModuleId id) const;
   // `dll_of` gives the module for a DLL that another one forwards to.

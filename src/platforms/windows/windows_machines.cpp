@@ -1,8 +1,10 @@
 // Windows machines that lie in a folder or cannot be seen, and the way between their paths and ours.
 #include "base/containers.hpp"
+#include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "files/case_folding_files.hpp"
+#include "platforms/windows/installed_windows.hpp"
 #include "platforms/windows/windows_platform.hpp"
 
 namespace depscan {
@@ -42,6 +44,27 @@ std::optional<Machine> WindowsPlatform::machine_in(const FileSystem& files, cons
 // A path without a drive letter is taken for one of this computer, so that PATH can name a folder here.
 Machine WindowsPlatform::unseen_machine() const {
   return {.os = conventions.os, .mounts = {{"/", "/"}}};
+}
+
+Machine WindowsPlatform::clean_machine(const FileSystem& files, const knowledge::Profile& profile) const {
+  Machine machine = unseen_machine();
+  machine.files = &files;
+  machine.assumption =
+      text::format("it runs on a clean install of {}, as depscan's tables have it", profile.title);
+  return machine;
+}
+
+std::vector<std::string> WindowsPlatform::survey(const System& system) const {
+  const std::string& windows = system.machine.registry.windows_folder;
+  if (windows.empty()) return {};
+  for (const Cpu cpu : {Cpu::x86_64, Cpu::x86, Cpu::arm64}) installed_windows_for(system, cpu);
+  std::vector<std::string> folders{windows, system.machine.working_folder};
+  for (const char* name : {"System32", "SysWOW64", "SysArm32", "System", "WinSxS"})
+    folders.push_back(paths::join(windows, name));
+  // Of the store's thousands of assemblies, these are the ones that applications ask for.
+  for (const char* pattern : {"*_microsoft.vc*", "*common-controls*", "*gdiplus*", "Fusion/*/*/*"})
+    append(folders, system.files().expand(system.files().find(paths::join(windows, "WinSxS")).path, pattern));
+  return folders;
 }
 
 std::string WindowsPlatform::read_release(const System& system) const {

@@ -23,6 +23,8 @@ class WindowsPlatform final : public Platform {
   // windows_machines.cpp
   std::optional<Machine> machine_in(const FileSystem& files, const std::string& folder) const override;
   Machine unseen_machine() const override;
+  Machine clean_machine(const FileSystem& files, const knowledge::Profile& profile) const override;
+  std::vector<std::string> survey(const System& system) const override;
   std::string read_release(const System& system) const override;
   std::optional<std::string> locate(const Machine& machine, const SimulatedPath& simulated) const override;
   SimulatedPath spell(const Machine& machine, const std::string& path) const override;

@@ -56,7 +56,7 @@ void WindowsLoader::search(std::string file, const std::vector<Place>& order, Lo
 // Replaces the name with its host's. Returns whether that is the end of the search.
 bool WindowsLoader::try_api_set(std::string& file, Lookup& lookup) {
   if (!windows_.api_sets) {
-    if (!is_extension_set_name(file) && !is_known_api_set(file)) {
+    if ((!is_extension_set_name(file) && !is_known_api_set(file)) || windows_.lacks(file)) {
       lookup.attempts.push_back({Source::api_set, file, Outcome::absent});
       return false;
     }
@@ -91,7 +91,7 @@ bool WindowsLoader::try_assemblies(const std::string& file, Lookup& lookup) {
 
 bool WindowsLoader::try_system_folder(const std::string& file, Source source, Lookup& lookup) {
   if (windows_.folders) return try_file(paths::join(windows_.folders->system, file), source, lookup);
-  if (!is_part_of_windows(file)) {
+  if (!is_part_of_windows(file) || windows_.lacks(file)) {
     lookup.attempts.push_back({Source::built_in, file, Outcome::absent});
     return false;
   }

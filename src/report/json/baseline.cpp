@@ -42,6 +42,7 @@ std::vector<KnownFinding> read_baseline(const std::string& utf8) {
       const nlohmann::json& findings = target.at("findings");
       KnownFinding sound{.target = target.at("path").get<std::string>()};
       if (target.contains("within") && target["within"].is_string()) sound.within = target["within"];
+      sound.profile = target.value("profile", "");
       // Even without findings, the entry keeps a namesake's from being taken for this target's.
       baseline.push_back(sound);
       for (const nlohmann::json& finding : findings)

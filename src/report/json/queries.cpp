@@ -1,7 +1,7 @@
 // The JSON of `depscan why` and `depscan inspect`.
+#include "inspect/inspection.hpp"
 #include "report/json/document.hpp"
 #include "report/why.hpp"
-#include "scan/inspection.hpp"
 
 namespace depscan::report {
 
@@ -29,9 +29,14 @@ std::string inspection_json(const Inspection& inspection) {
                      {"kind", name_of(need.kind)},
                      {"versions", need.versions},
                      {"symbols", need.symbols}});
+  Json facts = Json::array();
+  for (const Variable& fact : inspection.facts) facts.push_back({{"name", fact.name}, {"value", fact.value}});
+  Json files = Json::array();
+  for (const InspectedMember& member : inspection.members)
+    files.push_back({{"path", member.path}, {"is", member.words}});
   return to_text({{"schema_version", schema_version},
                   {"path", inspection.path},
-                  {"format", name_of(inspection.format)},
+                  {"format", inspection.format ? Json(name_of(*inspection.format)) : Json()},
                   {"arch", inspection.architecture},
                   {"kind", inspection.kind},
                   {"soname", or_null(inspection.soname)},
@@ -46,7 +51,10 @@ std::string inspection_json(const Inspection& inspection) {
                   {"needs", needs},
                   {"versions", inspection.versions},
                   {"exports", inspection.exports},
-                  {"isa_level", or_null(inspection.isa_level)}});
+                  {"isa_level", or_null(inspection.isa_level)},
+                  {"profiles", inspection.profiles},
+                  {"facts", facts},
+                  {"files", files}});
 }
 
 }  // namespace depscan::report

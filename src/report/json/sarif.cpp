@@ -38,19 +38,19 @@ Json sarif_result(const TargetReport& target, const Finding& finding, const Opti
   const Json location{{"physicalLocation",
                        {{"artifactLocation", {{"uri", uri_of(annotated_file(target, options))}}},
                         {"region", {{"startLine", 1}}}}}};
-  Json result{
-      {"ruleId", name_of(finding.code)},
-      {"ruleIndex", static_cast<int>(finding.code)},
-      {"level", name_of(finding.severity)},
-      {"message",
-       sarif_message(finding.message +
-                     (finding.fixes.empty() ? "" : ". Fix: " + sentence_of(finding.fixes.front())))},
-      {"locations", Json::array({location})},
-      {"partialFingerprints",
-       {{"finding/v1", text::format("{} {} {}", paths::last_part_of(target.path), name_of(finding.code),
-                                    paths::last_part_of(finding.names.front()))}}},
-      {"properties",
-       {{"cause", name_of(finding.cause)}, {"names", finding.names}, {"chain", finding.chain}}}};
+  Json result{{"ruleId", name_of(finding.code)},
+              {"ruleIndex", static_cast<int>(finding.code)},
+              {"level", name_of(finding.severity)},
+              {"message",
+               sarif_message((target.profile.empty() ? "" : "on " + target.profile + ": ") + finding.message +
+                             (finding.fixes.empty() ? "" : ". Fix: " + sentence_of(finding.fixes.front())))},
+              {"locations", Json::array({location})},
+              {"partialFingerprints",
+               {{"finding/v1", text::format("{} {} {}{}{}", paths::last_part_of(target.path),
+                                            name_of(finding.code), paths::last_part_of(finding.names.front()),
+                                            target.profile.empty() ? "" : " on ", target.profile)}}},
+              {"properties",
+               {{"cause", name_of(finding.cause)}, {"names", finding.names}, {"chain", finding.chain}}}};
   if (finding.suppression != Suppression::none)
     result["suppressions"] =
         Json::array({{{"kind", "external"}, {"justification", name_of(finding.suppression)}}});

@@ -54,7 +54,8 @@ Json finding_json(const Finding& finding, const Groups& groups) {
     out["fixes"].push_back({{"text", sentence_of(fix)},
                             {"command", or_null(fix.command)},
                             {"args", fix.args},
-                            {"verified", fix.verified}});
+                            {"verified", fix.verified},
+                            {"packages", fix.packages}});
   return out;
 }
 
@@ -71,6 +72,7 @@ Json target_json(const TargetReport& target, const Groups& groups, const Options
            {"findings", Json::array()},
            {"unchecked", target.unchecked}};
   if (!target.subject.empty()) out["subject"] = target.subject;
+  if (!target.profile.empty()) out["profile"] = target.profile;
   for (ModuleId id = 0; id < target.modules.size(); ++id)
     out["modules"].push_back(module_json(target, id, options));
   for (const Finding& finding : target.findings) out["findings"].push_back(finding_json(finding, groups));
@@ -98,6 +100,11 @@ std::string json(const Result& result, const Options& options) {
                          {"ending", trace->ending},
                          {"failed", trace->failed},
                          {"disagreements", trace->disagreements}};
+  for (const std::string& profile : result.profiles) {
+    const auto fails = [&](const TargetReport& target) { return target.profile == profile && !target.ok; };
+    document["profiles"].push_back(
+        {{"name", profile}, {"ok", result.errors.empty() && std::ranges::none_of(result.targets, fails)}});
+  }
   Groups groups;
   const std::vector<SharedFinding> shared = shared_findings(result.targets);
   for (std::size_t group = 0; group < shared.size(); ++group)

@@ -23,6 +23,15 @@ struct Step {
   int depth = 0;
 };
 
+std::vector<std::string> arguments_in(const System& system, const std::vector<std::string>& command) {
+  std::vector<std::string> arguments;
+  for (std::size_t index = 1; index < command.size(); ++index) {
+    const std::string& word = command[index];
+    arguments.push_back(word.ends_with(".py") ? system.locate(SimulatedPath(word)).value_or(word) : word);
+  }
+  return arguments;
+}
+
 class CommandScan {
  public:
   explicit CommandScan(const Context& context) : context_(context) {}
@@ -88,7 +97,7 @@ class CommandScan {
   }
 
   std::optional<Outcomes> as_entry_point(const Step& step, const Image& image) const {
-    if (image.format() != Format::pe) return std::nullopt;
+    if (image.format() != Format::pe || context_.machine().is_recorded) return std::nullopt;
     const std::string beside = step.path.substr(0, step.path.rfind('.')) + "-script.py";
     const std::optional<std::string> script = files().read_text(beside);
     const std::optional<EntryPoint> entry =
@@ -218,11 +227,7 @@ class CommandScan {
     append(next.variables, launcher.variables);
     const std::string word = launcher.command.empty() ? "" : launcher.command.front();
     if (!word.empty()) next.path = find_command(system_of(next), word);
-    for (std::size_t index = 1; index < launcher.command.size(); ++index) {
-      const std::string& argument = launcher.command[index];
-      next.arguments.push_back(
-          argument.ends_with(".py") ? system.locate(SimulatedPath(argument)).value_or(argument) : argument);
-    }
+    next.arguments = arguments_in(system, launcher.command);
 
     const bool is_found =
         files().find(next.path).is_file() && files().find(next.path).id != files().find(step.path).id;
@@ -242,6 +247,17 @@ class CommandScan {
 };
 
 }  // namespace
+
+bool is_named_as_shell(const std::string& path) {
+  return text::matches_any_pattern(shell_names, paths::file_name(path));
+}
+
+Outcomes scan_command(const Context& context, const std::string& path, const CommandLine& line) {
+  return CommandScan(context).scan({.path = path,
+                                    .arguments = arguments_in(context.given_system(), line.words),
+                                    .variables = line.variables,
+                                    .launcher = line.is_conjecture ? path : ""});
+}
 
 Outcomes scan_command(const Context& context, const std::string& path, bool is_conjecture) {
   return CommandScan(context).scan({.path = path, .launcher = is_conjecture ? path : ""});

@@ -39,6 +39,8 @@ bool is_python_target(const Context& context, const std::string& path) {
 
 Outcomes scan_python(const Context& context, const std::string& interpreter, const PythonStart& start) {
   const FileViews& views = context.views();
+  if (views.plain().lies_in(interpreter, MountKind::machine) && context.machine().is_recorded)
+    throw ReadError(DefectKind::unsupported, "is in a snapshot, which holds no Python source to follow");
   const Reading& reading = context.workspace().images.read(views.plain(), views.plain().find(interpreter));
   if (!reading.image) throw ReadError(reading.defect->kind, reading.defect->predicate);
   System system = context.system_for(views, *platform_for(reading.image->format()));

@@ -33,6 +33,14 @@ Outcomes scan_python(const Context& context, const std::string& interpreter, con
 
 // commands.cpp: for a file that find_command gave. Throws ReadError.
 Outcomes scan_command(const Context& context, const std::string& path, bool is_conjecture = false);
+// The same, with the arguments that it is given.
+struct CommandLine {
+  std::vector<std::string> words;
+  std::vector<Variable> variables;
+  bool is_conjecture = false;
+};
+Outcomes scan_command(const Context& context, const std::string& path, const CommandLine& line);
+bool is_named_as_shell(const std::string& path);
 
 // error_log.cpp: adds to what was scanned until the log is explained, and puts first what explains it.
 struct LogSource {

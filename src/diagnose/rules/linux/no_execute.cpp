@@ -25,7 +25,7 @@ void describe_execute_bit(const Inquiry& inquiry, const Group& group, Draft& dra
   draft.message = text::format("{} is a program, but lacks the permission to be executed", module.name);
   draft.loader_error = "Permission denied";
   draft.remedies.push_back(
-      inquiry.system.files().archive_of(module.path)
+      inquiry.system.files().is_packaged(module.path)
           ? Remedy{"pack it again with its execute bit set"}
           : Remedy{"give it that", "chmod +x " + quote::posix(inquiry.spelt(module.path))});
 }

@@ -41,7 +41,7 @@ void describe_static_tls(const Inquiry& inquiry, const Group& group, Draft& draf
     return;
   }
   offer_more_room(inquiry, draft);
-  if (!inquiry.system.files().archive_of(module.path))
+  if (!inquiry.system.files().is_packaged(module.path))
     for (Remedy& way : inquiry.platform.ways_to_take(inquiry.failure(), module.path))
       if (way.change->kind == Change::Kind::preload) draft.remedies.push_back(std::move(way));
   draft.remedies.push_back({by_go ? "link the program to it: Go builds every c-shared library this way"

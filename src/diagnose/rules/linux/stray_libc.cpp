@@ -34,7 +34,7 @@ const StrayLibc& stray_libc_in(const Inquiry& inquiry) {
       if (graph[id].found_by == Source::interpreter) found.loader = id;
     }
     const bool stray = found.libc != no_module && found.loader != no_module &&
-                       shows_traces(*graph[found.loader].image) &&
+                       is_glibc_itself(*graph[found.loader].image) &&
                        !are_of_one_release(inquiry, graph[found.libc], graph[found.loader]);
     return stray ? found : StrayLibc();
   });

@@ -1,54 +1,70 @@
-// A missing library that the GPU driver or a well-known package provides.
-#include "base/containers.hpp"
+// A library that the GPU driver or one of the distribution's packages provides.
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "diagnose/distribution.hpp"
 #include "diagnose/rules/rules.hpp"
 #include "knowledge/runtimes.hpp"
 
 namespace depscan::rules {
 namespace {
 
-const knowledge::LinuxPackage* package_of(const Fault& fault) {
-  return first_where(knowledge::linux_packages,
-                     [&](const knowledge::LinuxPackage& row) { return row.library == fault.name; });
+bool is_of_driver(const Fault& fault) {
+  return text::matches_any_pattern(knowledge::linux_driver_libraries, fault.name);
 }
 
 void describe_driver(const Inquiry& inquiry, const Group& group, Draft& draft) {
-  draft.message = who_needs_what(inquiry, group.faults) + " from the NVIDIA driver, which was not found";
+  draft.message = who_needs_what(inquiry, group.faults) + " from the NVIDIA driver, which " +
+                  (inquiry.system.machine.profile ? "must be installed where it runs" : "was not found");
   draft.remedies.push_back(
       {"install the NVIDIA driver; in a container, start it with GPU access (docker run --gpus all)"});
 }
 
-void describe_packages(const Inquiry& inquiry, const Group& group, Draft& draft) {
+void describe_empty_driver(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const std::string& path = inquiry.graph[group.first().module].path;
+  const std::string real = inquiry.spelt(inquiry.system.files().real_path(path));
   draft.message = text::format(
-      "{}, which {}", who_needs_what(inquiry, group.faults),
-      inquiry.graph.system_is_presumed ? "must be installed where it runs" : "this system has not installed");
-  if (inquiry.graph.loader == LoaderKind::musl) {
-    draft.remedies.push_back({"on Alpine", "apk add so:" + text::join(draft.names, " so:")});
-    return;
-  }
-  std::vector<std::string> debian;
-  std::vector<std::string> fedora;
-  for (const Fault& fault : group.faults) {
-    add_once(debian, package_of(fault)->debian);
-    add_once(fedora, package_of(fault)->fedora);
-  }
-  draft.remedies.push_back({"on Debian or Ubuntu", "sudo apt-get install " + text::join(debian, " ")});
-  draft.remedies.push_back({"on Fedora", "sudo dnf install " + text::join(fedora, " ")});
+      "{} is empty: it is the place where the NVIDIA driver was mounted when a running container was saved "
+      "as an image",
+      real);
+  draft.evidence.push_back({path, "in the way of the real driver"});
+  draft.remedies.push_back({"remove the empty files from the image, and build it without GPU access",
+                            "find /usr/lib* /usr/bin -size 0 \\( -name 'libcuda*' -o -name '*nvidia*' -o "
+                            "-name 'libnv*' \\) -delete && ldconfig"});
+}
+
+void describe_packages(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const knowledge::Profile* profile = inquiry.system.machine.profile;
+  std::string state =
+      inquiry.graph.system_is_presumed ? "must be installed where it runs" : "this system has not installed";
+  if (profile)
+    state = text::format("a minimal {} lacks, though it has a package for {}", profile->title,
+                         draft.names.size() == 1 ? "it" : "each");
+  draft.message = text::format("{}, which {}", who_needs_what(inquiry, group.faults), state);
+  offer_packages(inquiry, group.faults, draft);
+  if (profile) draft.remedies.push_back({text::format("ship {} with the program", text::list(draft.names))});
 }
 
 }  // namespace
 
 std::optional<Explanation> linux_driver(const Inquiry& /*inquiry*/, const Fault& fault) {
-  if (fault.code != Code::missing_library ||
-      !text::matches_any_pattern(knowledge::linux_driver_libraries, fault.name))
-    return std::nullopt;
-  return Explanation{Cause::driver, describe_driver, GroupKey(), Outlook::unless_installed};
+  if (fault.code != Code::missing_library || !is_of_driver(fault)) return std::nullopt;
+  return Explanation{Cause::driver, describe_driver, GroupKey(), Outlook::unless_added};
 }
 
-std::optional<Explanation> linux_package(const Inquiry& /*inquiry*/, const Fault& fault) {
-  if (fault.code != Code::missing_library || !package_of(fault)) return std::nullopt;
-  return Explanation{Cause::system_feature, describe_packages, GroupKey(), Outlook::unless_installed};
+std::optional<Explanation> empty_driver(const Inquiry& /*inquiry*/, const Fault& fault) {
+  if (!fault.defect || fault.defect->kind != DefectKind::empty || !is_of_driver(fault)) return std::nullopt;
+  return Explanation{
+      .cause = Cause::driver, .words = describe_empty_driver, .outlook = Outlook::fails_unless_guess};
+}
+
+std::optional<Explanation> linux_package(const Inquiry& inquiry, const Fault& fault) {
+  if (package_for(inquiry, fault).empty()) return std::nullopt;
+  return Explanation{Cause::system_feature, describe_packages, GroupKey(), Outlook::unless_added};
+}
+
+// On a clean install, another version is no reason to think that the package will not do.
+std::optional<Explanation> package_of_profile(const Inquiry& inquiry, const Fault& fault) {
+  return inquiry.system.machine.profile ? linux_package(inquiry, fault) : std::nullopt;
 }
 
 }  // namespace depscan::rules

@@ -8,7 +8,8 @@
 namespace depscan::rules {
 namespace {
 
-std::string_view series_of(std::string_view version) {
+// Looser than series_of: some libraries have no underscore before their numbers.
+std::string_view letters_before_number(std::string_view version) {
   return version.substr(0, version.find_first_of("0123456789"));
 }
 
@@ -16,7 +17,7 @@ std::string_view series_of(std::string_view version) {
 std::string_view newest_defined(const Image& library, std::string_view wanted) {
   std::string_view newest;
   for (const VersionDefinition& definition : library.elf().version_definitions) {
-    if (definition.base || series_of(definition.name) != series_of(wanted)) continue;
+    if (definition.base || letters_before_number(definition.name) != letters_before_number(wanted)) continue;
     if (newest.empty() || Version::find_in(definition.name) > Version::find_in(newest))
       newest = definition.name;
   }
@@ -35,6 +36,16 @@ std::string advice_for_old(const std::string& library, const std::string& import
         "update libstdc++ (libstdc++6 on Debian, libstdcxx in conda), or build {} with an older compiler",
         importer);
   return text::format("update {}, or build {} against the installed one", library, importer);
+}
+
+std::string advice_for_packager(const knowledge::Profile& profile, const std::string& library,
+                                const std::string& importers) {
+  std::string_view other_way = ", or ship a newer copy of that library with it";
+  if (text::matches_any_pattern(knowledge::glibc_libraries, library))
+    other_way = "; glibc cannot be shipped with it";
+  if (library == "libstdc++.so.6" || library == "libgcc_s.so.1")
+    other_way = ", or link it with -static-libstdc++ -static-libgcc";
+  return text::format("build {} on {} or an older system{}", importers, profile.title, other_way);
 }
 
 bool is_marker(std::string_view version) {
@@ -89,8 +100,18 @@ void describe_too_old(const Inquiry& inquiry, const Group& group, Draft& draft) 
     offered = newest.empty() ? "it is another build, without such versions"
                              : text::format("it has dropped that version, and is at {}", newest);
   if (library.image->elf().version_definitions.empty()) offered = "it has no version information";
+  const knowledge::Profile* profile = inquiry.system.files().lies_in(library.path, MountKind::profile)
+                                          ? inquiry.system.machine.profile
+                                          : nullptr;
+  if (profile && !newest.empty())
+    offered = text::format("the newest that {} has is {}", profile->title, newest);
   draft.message =
       text::format("{} of {}, but {}", who_needs_what(inquiry, group.faults), library.name, offered);
+  if (profile) {
+    draft.remedies.push_back(
+        {advice_for_packager(*profile, library.name, text::list(who_needs(inquiry, group.faults)))});
+    return;
+  }
   draft.remedies.push_back(
       {advice_for_old(library.name, text::list(who_needs(inquiry, group.faults)), wanted)});
 }

@@ -57,12 +57,22 @@ const knowledge::DllGroup* group_of(const LoadGraph& graph, const Fault& fault) 
 void describe_supplier(const Inquiry& inquiry, const Group& group, Draft& draft) {
   const Fault& first = group.first();
   const knowledge::DllGroup& dlls = *group_of(inquiry.graph, first);
-  const bool unseen = inquiry.graph.system_is_presumed && group.outlook() == Outlook::unless_installed;
+  const knowledge::Profile* profile = inquiry.system.machine.profile;
+  std::string state = "this system lacks";
+  if (inquiry.graph.system_is_presumed && group.outlook() != Outlook::as_needed)
+    state = "must be installed where it runs";
+  if (profile) state = text::format("a clean {} lacks", profile->title);
   const bool named = dlls.supplier == Supplier::redistributable || dlls.supplier == Supplier::legacy_directx;
-  draft.message =
-      text::format("{} from {}{}, which {}", who_needs_what(inquiry, group.faults), named ? "the " : "",
-                   dlls.product, unseen ? "must be installed where it runs" : "this system lacks");
-  draft.remedies.push_back(remedy_for(dlls, inquiry.graph.architecture));
+  draft.message = text::format("{} from {}{}, which {}", who_needs_what(inquiry, group.faults),
+                               named ? "the " : "", dlls.product, state);
+  if (profile && named) {
+    draft.remedies.push_back({text::format(
+        "ship {} beside the program, from the maker's redistributable files", text::list(draft.names, 6))});
+    draft.remedies.push_back({text::format("have the installer bring the {}", dlls.product),
+                              remedy_for(dlls, inquiry.graph.architecture).command});
+  } else {
+    draft.remedies.push_back(remedy_for(dlls, inquiry.graph.architecture));
+  }
   if (const std::vector<Copy> copies = inquiry.copies_of(first);
       !copies.empty() && dlls.supplier != Supplier::windows) {
     draft.evidence.push_back(evidence_of(inquiry, copies.front(), "not searched"));
@@ -132,8 +142,8 @@ std::optional<Explanation> windows_supplier(const Inquiry& inquiry, const Fault&
   if (is_api_set_name(fault.name) && !is_extension_set_name(fault.name) && !is_known_api_set(fault.name) &&
       !fault.defect)
     return Explanation{Cause::system_feature, describe_unknown_api_set, GroupKey()};
-  const Outlook outlook =
-      dlls->supplier == Supplier::debug_only ? Outlook::as_needed : Outlook::unless_installed;
+  Outlook outlook = dlls->supplier == Supplier::debug_only ? Outlook::as_needed : Outlook::unless_installed;
+  if (dlls->supplier == Supplier::driver) outlook = Outlook::unless_added;
   const bool useless_copy = fault.defect && fault.defect->kind == DefectKind::wrong_architecture;
   const Cause cause = useless_copy ? Cause::wrong_architecture : cause_of_supplier(dlls->supplier);
   return Explanation{cause, useless_copy ? describe_useless_copy : describe_supplier,

@@ -1,18 +1,13 @@
-#include "scan/inspection.hpp"
+#include "inspect/inspection.hpp"
 
 #include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "depscan/scan.hpp"
-#include "files/disk_files.hpp"
 #include "files/read_error.hpp"
 #include "image/demangle.hpp"
 #include "image/lief/reader.hpp"
 #include "image/manifest.hpp"
-#include "image/onnx.hpp"
 #include "image/sniff.hpp"
-#include "knowledge/windows_releases.hpp"
-#include "platforms/linux/glibc_versions.hpp"
 
 namespace depscan {
 namespace {
@@ -22,8 +17,6 @@ void describe_own(const ElfImage& elf, Inspection& inspection) {
   inspection.interpreter = elf.interpreter;
   inspection.rpath = elf.rpath.value_or("");
   inspection.runpath = elf.runpath.value_or("");
-  if (const Version glibc = oldest_glibc(elf); !glibc.empty())
-    inspection.oldest_system = "glibc " + glibc.text();
   if (elf.x86_64_level > 0)
     inspection.isa_level =
         elf.x86_64_level == 1 ? "x86-64-baseline" : text::format("x86-64-v{}", elf.x86_64_level);
@@ -35,8 +28,7 @@ void describe_own(const ElfImage& elf, Inspection& inspection) {
     by_file[symbol.version_file].symbols.push_back(demangle(symbol.name));
   for (const ElfNeed& need : elf.needs) {
     InspectedNeed& known = by_file[need.name];
-    std::ranges::sort(known.versions, {},
-                      [](const std::string& name) { return std::pair(Version::find_in(name), name); });
+    sort_versions(known.versions);
     inspection.needs.push_back({need.name, need.kind, std::move(known.versions), std::move(known.symbols)});
   }
   for (const VersionDefinition& version : elf.version_definitions)
@@ -49,23 +41,8 @@ void describe_own(const ElfImage& elf, Inspection& inspection) {
   }
 }
 
-// The header's own claim, raised by any import that older systems lack.
-std::string oldest_windows(const PeFacts& pe) {
-  std::string_view name;
-  for (const knowledge::WindowsRelease& release : knowledge::windows_releases) {
-    const bool imports_it = std::ranges::any_of(pe.imports, [&](const PeImport& import) {
-      return !import.delayed && text::matches_any_pattern(release.first_with, text::lower(import.dll));
-    });
-    if (name.empty() || imports_it || pe.subsystem_version >= Version::find_in(release.version))
-      name = release.name;
-  }
-  return std::string(name);
-}
-
 void describe_own(const PeImage& pe, Inspection& inspection) {
-  if (pe.managed != ManagedCode::none) inspection.kind = ".NET " + inspection.kind;
   inspection.file_version = pe.file_version.text();
-  inspection.oldest_system = oldest_windows(pe);
   for (const PeImport& import : pe.imports) {
     InspectedNeed& need = inspection.needs.emplace_back(
         InspectedNeed{import.dll, import.delayed ? NeedKind::delay : NeedKind::import});
@@ -86,42 +63,31 @@ void describe_own(const PeImage& pe, Inspection& inspection) {
   }
 }
 
-Inspection inspect_bytes(Bytes bytes, Reader reader) {
-  if (starts_like_onnx(bytes.view.text())) {
-    Inspection model{.format = Format::onnx, .architecture = "none", .kind = "model"};
-    for (const ExternalData& data : read_onnx_external_data(bytes.view))
-      model.needs.push_back({data.location, NeedKind::data});
-    return model;
-  }
-  const std::unique_ptr<const Image> image = read_image(std::move(bytes), reader);
-  lief::Provenance provenance = lief::provenance(*image);
-  Inspection inspection{.format = image->format(),
-                        .architecture = architecture_name(*image),
-                        .kind = is_program(*image) ? "program" : "library",
+}  // namespace
+
+Inspection inspect_image(const Image& image) {
+  lief::Provenance provenance = image.bytes.owner ? lief::provenance(image) : lief::Provenance();
+  Inspection inspection{.format = image.format(),
+                        .architecture = architecture_name(image),
+                        .kind = kind_of(image),
                         .build_id = std::move(provenance.build_id),
                         .toolset = std::move(provenance.toolset),
                         .signer = std::move(provenance.signer)};
-  if (is_statically_linked(*image)) inspection.kind = "statically linked program";
-  std::visit([&](const auto& own) { describe_own(own, inspection); }, image->own);
+  std::visit([&](const auto& own) { describe_own(own, inspection); }, image.own);
   std::ranges::sort(inspection.exports);
+  add_oldest_system(std::array{&image}, inspection);
   return inspection;
 }
 
-}  // namespace
+void sort_versions(std::vector<std::string>& versions) {
+  std::ranges::sort(versions, {},
+                    [](const std::string& name) { return std::pair(Version::find_in(name), name); });
+}
 
-Inspection inspect(const std::string& path, Reader reader) {
-  if (!has_reader(reader)) throw RequestError("--reader lief: this build has no LIEF");
-  const DiskFiles disk;
-  const std::string absolute = os::absolute_path(path);
-  try {
-    Inspection inspection = inspect_bytes(disk.read(disk.find(absolute)), reader);
-    if (!os::take_shrunken_files().empty())
-      throw ReadError(DefectKind::truncated, "shrank while it was being read");
-    inspection.path = os::native_path(absolute);
-    return inspection;
-  } catch (const ReadError& error) {
-    throw RequestError(text::format("{} {}", os::native_path(absolute), error.what()));
-  }
+std::string kind_of(const Image& image) {
+  if (is_statically_linked(image)) return "statically linked program";
+  return text::format("{}{}", is_dotnet_assembly(image) ? ".NET " : "",
+                      is_program(image) ? "program" : "library");
 }
 
 }  // namespace depscan

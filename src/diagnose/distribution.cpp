@@ -1,0 +1,98 @@
+#include "diagnose/distribution.hpp"
+
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "knowledge/linux_packages.hpp"
+#include "platforms/linux/os_release.hpp"
+
+namespace depscan {
+namespace {
+
+knowledge::Distribution stated_distribution(const Inquiry& inquiry) {
+  return inquiry.surveys.get<knowledge::Distribution>([&] {
+    const auto value = [&](std::string_view key) { return os_release_value(inquiry.system, key); };
+    return knowledge::distribution_of(
+        {value("ID") + " " + value("ID_LIKE"), value("VERSION_ID"), value("UBUNTU_CODENAME")});
+  });
+}
+
+knowledge::Distribution usual_distribution(const Inquiry& inquiry) {
+  return knowledge::distribution_of(inquiry.graph.loader == LoaderKind::musl
+                                        ? knowledge::OsRelease{"alpine"}
+                                        : knowledge::OsRelease{"debian", "12"});
+}
+
+// apt wants to be told of a program for a second architecture, such as a 32-bit one.
+std::string architecture_suffix(const Inquiry& inquiry) {
+  const std::optional<std::string> shell = inquiry.system.locate(SimulatedPath("/bin/sh"));
+  const Image* native = shell ? inquiry.system.image_at(*shell) : nullptr;
+  if (!native || native->architecture == inquiry.graph.architecture) return {};
+  switch (inquiry.graph.architecture.cpu) {
+    case Cpu::x86: return ":i386";
+    case Cpu::arm: return ":armhf";
+    case Cpu::arm64: return ":arm64";
+    case Cpu::x86_64: return ":amd64";
+    default: return {};
+  }
+}
+
+std::string package_in(const Inquiry& inquiry, const knowledge::Distribution& distribution,
+                       const Fault& fault) {
+  // A distribution's packages are for its own C library.
+  if (fault.code != Code::missing_library || inquiry.graph.loader == LoaderKind::windows ||
+      (inquiry.graph.loader == LoaderKind::musl) != (distribution.manager == knowledge::PackageManager::apk))
+    return {};
+  const std::string package =
+      knowledge::package_with(distribution, fault.name, inquiry.graph.architecture.bits);
+  return package.empty() || distribution.manager != knowledge::PackageManager::apt
+             ? package
+             : package + architecture_suffix(inquiry);
+}
+
+std::optional<Remedy> installing(const Inquiry& inquiry, const knowledge::Distribution& distribution,
+                                 std::span<const Fault> faults) {
+  Remedy remedy{.command = knowledge::install_command(distribution.manager,
+                                                      inquiry.system.machine.needs_sudo ? "sudo " : "")};
+  for (const Fault& fault : faults)
+    if (std::string package = package_in(inquiry, distribution, fault); !package.empty())
+      add_once(remedy.packages, std::move(package));
+  if (remedy.packages.empty()) return std::nullopt;
+  std::ranges::sort(remedy.packages);
+  for (const std::string& package : remedy.packages) remedy.command += " " + inquiry.platform.quote(package);
+  remedy.text = distribution.manager == knowledge::PackageManager::apt
+                    ? "install " + text::list(remedy.packages)
+                    : text::format("install {} by name, if the distribution has {}",
+                                   remedy.packages.size() == 1 ? "it" : "them",
+                                   remedy.packages.size() == 1 ? "it" : "them");
+  return remedy;
+}
+
+bool is_under_policy(const Inquiry& inquiry) {
+  const knowledge::LinuxProfile* profile = knowledge::as_linux(inquiry.system.machine.profile);
+  return profile && profile->is_policy();
+}
+
+}  // namespace
+
+std::string package_for(const Inquiry& inquiry, const Fault& fault) {
+  if (is_under_policy(inquiry)) return {};
+  const knowledge::Distribution stated = stated_distribution(inquiry);
+  return package_in(inquiry, stated.nearest ? stated : usual_distribution(inquiry), fault);
+}
+
+void offer_packages(const Inquiry& inquiry, std::span<const Fault> faults, Draft& draft) {
+  if (is_under_policy(inquiry)) return;
+  const knowledge::Distribution stated = stated_distribution(inquiry);
+  std::optional<Remedy> remedy =
+      installing(inquiry, stated.nearest ? stated : usual_distribution(inquiry), faults);
+  if (!remedy) return;
+  if (!stated.nearest)
+    remedy->text = inquiry.graph.loader == LoaderKind::musl ? "on Alpine" : "on Debian or Ubuntu";
+  draft.remedies.push_back(std::move(*remedy));
+  if (const auto other =
+          stated.nearest ? std::nullopt : installing(inquiry, knowledge::distribution_of({"fedora"}), faults))
+    draft.remedies.push_back({"on Fedora", other->command});
+}
+
+}  // namespace depscan

@@ -1,0 +1,77 @@
+// A .deb or a conda package is installed together with those that it depends on, which a scan cannot see.
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "diagnose/distribution.hpp"
+#include "diagnose/installed_packages.hpp"
+#include "diagnose/rules/rules.hpp"
+#include "knowledge/runtimes.hpp"
+
+namespace depscan::rules {
+namespace {
+
+// conda's packages of compilers' runtimes bring nothing else, and its virtual ones nothing at all.
+constexpr std::string_view runtime_packages =
+    "__* _openmp_mutex libgcc libgcc-ng libstdcxx libstdcxx-ng vc vc14_runtime vs2015_runtime ucrt libc6 "
+    "libgcc-s1 libstdc++6";
+constexpr std::string_view runtime_libraries =
+    "libstdc++.so.6 libgcc_s.so.1 libgomp.so.1 libatomic.so.1 vcruntime140* msvcp140* vcomp140* concrt140*";
+
+// The dependency that brings the library, as far as names tell.
+std::string dependency_for(const Inquiry& inquiry, const Fault& fault) {
+  const Package& package = *inquiry.scenario.package;
+  const std::string packaged = package.kind == PackageKind::deb ? package_for(inquiry, fault) : "";
+  const bool is_runtime = text::matches_any_pattern(runtime_libraries, text::lower(fault.name));
+  for (const std::string& name : package.depends) {
+    if (name == packaged || name + "t64" == packaged ||
+        (packaged.empty() && !is_runtime && names_alike(name, fault.name)) ||
+        (is_runtime && package.kind == PackageKind::conda &&
+         text::matches_any_pattern("libgcc* libstdcxx* vc vc14_runtime vs2015_runtime", name)))
+      return name;
+  }
+  return {};
+}
+
+void describe_declared(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  std::vector<std::string> packages;
+  for (const Fault& fault : group.faults) add_once(packages, dependency_for(inquiry, fault));
+  draft.loader_error.clear();
+  draft.message = text::format("{}, which should come with {}, as the package depends on that",
+                               who_needs_what(inquiry, group.faults), text::list(packages));
+}
+
+void describe_undeclared(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  draft.message = text::format(
+      "{}, which is not in the package; it loads only if one of the package's dependencies brings that",
+      who_needs_what(inquiry, group.faults));
+  draft.remedies.push_back(
+      {"add it to the package or to its dependencies; a scan of the installed package tells for certain"});
+  if (inquiry.scenario.package->kind == PackageKind::deb) offer_packages(inquiry, group.faults, draft);
+}
+
+}  // namespace
+
+std::optional<Explanation> declared_dependency(const Inquiry& inquiry, const Fault& fault) {
+  const Package& package = *inquiry.scenario.package;
+  if (package.depends.empty() || fault.module == no_module ||
+      text::matches_any_pattern(knowledge::glibc_libraries, fault.name))
+    return std::nullopt;
+  const FileSystem& files = inquiry.system.files();
+  // In its environment, a conda package has newer libraries than the system's.
+  const bool is_stand_in = package.kind == PackageKind::conda && inquiry.graph[fault.module].system &&
+                           (fault.code == Code::missing_version || fault.code == Code::missing_symbol);
+  const auto is_own = [&](const Copy& copy) { return files.is_packaged(copy.path); };
+  if (!is_stand_in &&
+      (fault.code != Code::missing_library || std::ranges::any_of(inquiry.copies_of(fault), is_own)))
+    return std::nullopt;
+  if (!dependency_for(inquiry, fault).empty())
+    return Explanation{Cause::not_installed, describe_declared, GroupKey(), Outlook::harmless};
+  const auto brings_nothing = [](const std::string& name) {
+    return text::matches_any_pattern(runtime_packages, name);
+  };
+  if (std::ranges::all_of(package.depends, brings_nothing)) return std::nullopt;
+  return Explanation{Cause::not_bundled, describe_undeclared, GroupKey{.product = "undeclared"},
+                     Outlook::may_fail};
+}
+
+}  // namespace depscan::rules

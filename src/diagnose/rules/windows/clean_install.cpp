@@ -1,0 +1,81 @@
+// What a later or fuller Windows has, and the profile's does not.
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "diagnose/rules/rules.hpp"
+#include "knowledge/windows_releases.hpp"
+#include "platforms/windows/dll_names.hpp"
+#include "platforms/windows/installed_windows.hpp"
+
+namespace depscan::rules {
+namespace {
+
+std::string lower_file_of(const Fault& fault) {
+  return text::lower(dll_file_name(fault.name));
+}
+
+std::uint32_t first_build_for(const Fault& fault) {
+  std::uint32_t build = fault.symbols.empty() ? knowledge::first_build_with_dll(lower_file_of(fault)) : 0;
+  for (const MissingSymbol& symbol : fault.symbols)
+    build = std::max(build, knowledge::first_build_with_function(symbol.name));
+  return build;
+}
+
+void describe_later_windows(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  std::uint32_t build = 0;
+  for (const Fault& fault : group.faults) build = std::max(build, first_build_for(fault));
+  const std::string_view own = inquiry.system.machine.profile->title;
+  const std::string_view later = knowledge::windows_release_name(build);
+  draft.message = text::format("{}, which {} lacks: that takes {} or later",
+                               who_needs_what(inquiry, group.faults), own, later);
+  draft.remedies.push_back({text::format(
+      "build {} with a toolchain that still supports {}, and look newer functions up with GetProcAddress",
+      text::list(who_needs(inquiry, group.faults)), own)});
+  draft.remedies.push_back({text::format("state that it needs {}", later)});
+}
+
+void describe_universal_crt(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  draft.message = text::format("{} from the Universal C Runtime, which a clean {} lacks",
+                               who_needs_what(inquiry, group.faults), inquiry.system.machine.profile->title);
+  draft.remedies.push_back(
+      {"ship ucrtbase.dll and the api-ms-win-*.dll files of the Windows SDK's Redist\\ucrt folder beside the "
+       "program"});
+  draft.remedies.push_back(
+      {"have the installer bring the Visual C++ 2015-2022 Redistributable, or update KB2999226"});
+}
+
+void describe_smaller_edition(const Inquiry& inquiry, const Group& group, Draft& draft) {
+  const knowledge::WindowsProfile& profile = *knowledge::as_windows(inquiry.system.machine.profile);
+  draft.message =
+      text::format("{}, which {} leaves out", who_needs_what(inquiry, group.faults), profile.title);
+  draft.remedies.push_back(
+      {text::format("delay-load {}, so that the program starts without", text::list(draft.names))});
+  draft.remedies.push_back({profile.edition == knowledge::WindowsProfile::Edition::without_media
+                                ? "have users install the Media Feature Pack"
+                                : "run it on a Windows Server with the Desktop Experience"});
+}
+
+}  // namespace
+
+std::optional<Explanation> lacking_on_clean_windows(const Inquiry& inquiry, const Fault& fault) {
+  const InstalledWindows& windows = installed_windows_for(inquiry.system, inquiry.graph.architecture.cpu);
+  if (!windows.profile || fault.module == no_module || inquiry.graph[fault.module].image) return std::nullopt;
+  const std::string file = lower_file_of(fault);
+  const bool is_library = fault.code == Code::missing_library;
+  if (is_library ? !windows.lacks(file) ||
+                       !(is_part_of_windows(file) || is_known_api_set(file) || is_extension_set_name(file))
+                 : fault.code != Code::missing_symbol)
+    return std::nullopt;
+  // Delay-loading is how a program copes with such a Windows.
+  const Outlook outlook = fault.pass.phase == Phase::delay && (fault.need == NeedKind::delay || !is_library)
+                              ? Outlook::harmless
+                              : Outlook::as_needed;
+  if (is_library && knowledge::is_part_of_universal_crt(file))
+    return Explanation{Cause::redistributable, describe_universal_crt, GroupKey{.product = "UCRT"}};
+  if (first_build_for(fault) > windows.profile->build)
+    return Explanation{Cause::too_old, describe_later_windows, GroupKey(), outlook};
+  if (!knowledge::edition_lacks(windows.profile->edition, file)) return std::nullopt;
+  return Explanation{Cause::system_feature, describe_smaller_edition, GroupKey{.product = "edition"},
+                     outlook};
+}
+
+}  // namespace depscan::rules

@@ -1,0 +1,95 @@
+#include "files/packed/member_stream.hpp"
+
+#include <archive_entry.h>
+
+#include "files/stream_compression.hpp"
+
+namespace depscan {
+namespace {
+
+// libarchive has a name in one of the two forms, by the system and the kind of header.
+std::string name_from(archive_entry* entry, const char* (*as_utf8)(archive_entry*),
+                      const char* (*as_stored)(archive_entry*)) {
+  const char* name = as_utf8(entry);
+  if (!name) name = as_stored(entry);
+  return name ? name : "";
+}
+
+bool has_capabilities(archive_entry* entry) {
+  const char* name = nullptr;
+  const void* value = nullptr;
+  std::size_t size = 0;
+  archive_entry_xattr_reset(entry);
+  while (archive_entry_xattr_next(entry, &name, &value, &size) == ARCHIVE_OK)
+    if (std::string_view(name) == "security.capability") return true;
+  return false;
+}
+
+Member member_of(archive_entry* entry) {
+  Member member{.name = name_from(entry, archive_entry_pathname_utf8, archive_entry_pathname),
+                .link = name_from(entry, archive_entry_hardlink_utf8, archive_entry_hardlink)};
+  if (!member.link.empty()) {
+    member.kind = MemberKind::hard_link;
+  } else if (archive_entry_filetype(entry) == AE_IFLNK) {
+    member.link = name_from(entry, archive_entry_symlink_utf8, archive_entry_symlink);
+    member.kind = member.link.empty() ? MemberKind::special : MemberKind::link;
+  } else if (archive_entry_filetype(entry) == AE_IFREG) {
+    member.size = static_cast<std::uint64_t>(archive_entry_size(entry));
+    member.take_permissions(archive_entry_perm(entry));
+    member.grants_capabilities = has_capabilities(entry);
+  } else {
+    member.kind = archive_entry_filetype(entry) == AE_IFDIR ? MemberKind::folder : MemberKind::special;
+  }
+  return member;
+}
+
+}  // namespace
+
+MemberStream::MemberStream(const Bytes& file, Layout layout) : file_(file), limits_(file.view.size()) {
+  if (stream_compression_of(file.view.text()) != StreamCompression::none) input_ = Decompressor::of(file);
+  (layout == Layout::tar ? archive_read_support_format_tar : archive_read_support_format_ar)(reader_.get());
+  archive_read_support_format_empty(reader_.get());
+  // Windows would take the names for its own code page.
+  if (os::native_separator() != '/') archive_read_set_options(reader_.get(), "hdrcharset=UTF-8");
+  reader_.open([this] { return next_piece(); });
+}
+
+std::string_view MemberStream::next_piece() {
+  const std::string_view piece = input_ ? input_->next() : file_.view.text().substr(produced_);
+  produced_ += piece.size();
+  check_expansion("it", produced_, file_.view.size());
+  return piece;
+}
+
+std::optional<Member> MemberStream::next() {
+  archive_entry* entry = nullptr;
+  const int outcome = archive_read_next_header(reader_.get(), &entry);
+  reader_.check(outcome);
+  if (outcome == ARCHIVE_EOF) return std::nullopt;
+  Member member = member_of(entry);
+  limits_.admit(member);
+  if (!input_ && archive_entry_sparse_count(entry) == 0)
+    member.stored = file_.view.part(static_cast<std::uint64_t>(archive_filter_bytes(reader_.get(), 0)),
+                                    member.size, "last member");
+  return member;
+}
+
+void MemberStream::read(std::string& content, std::uint64_t size) {
+  constexpr std::uint64_t step = 1 << 20;  // memory is touched only as data really arrives
+  content.reserve(size);
+  while (content.size() < size) {
+    const std::size_t done = content.size();
+    content.resize(done + std::min(size - done, step));
+    const la_ssize_t got = archive_read_data(reader_.get(), content.data() + done, content.size() - done);
+    reader_.check(got);
+    // A sparse file that ends in a hole has no more data, and the rest is zeros.
+    if (got > 0) content.resize(done + static_cast<std::size_t>(got));
+  }
+}
+
+void MemberStream::finish() {
+  while (!next_piece().empty()) {
+  }
+}
+
+}  // namespace depscan

@@ -1,0 +1,74 @@
+#include "base/containers.hpp"
+#include "base/symbol_versions.hpp"
+#include "base/text.hpp"
+#include "inspect/inspection.hpp"
+#include "knowledge/linux_installs.hpp"
+#include "knowledge/windows_releases.hpp"
+#include "platforms/linux/glibc_versions.hpp"
+#include "platforms/linux/installed_libc.hpp"
+#include "platforms/windows/dll_names.hpp"
+
+namespace depscan {
+namespace {
+
+// The header's own claim, raised by any import that older systems lack.
+std::uint32_t oldest_build(const PeFacts& pe) {
+  std::uint32_t build = knowledge::first_build_of_version(pe.subsystem_version);
+  for (const PeImport& import : pe.imports) {
+    const std::string file = text::lower(dll_file_name(import.dll));
+    if (import.delayed || !(is_part_of_windows(file) || is_api_set_name(file))) continue;
+    // That can be installed from Vista on.
+    build =
+        std::max(build, knowledge::is_part_of_universal_crt(file) ? knowledge::first_build_of_version({6})
+                                                                  : knowledge::first_build_with_dll(file));
+    for (const PeSymbol& symbol : import.symbols)
+      build = std::max(build, knowledge::first_build_with_function(symbol.name));
+  }
+  return build;
+}
+
+bool is_new_enough(const knowledge::LinuxProfile& profile, std::span<const Image* const> images) {
+  const std::vector<knowledge::InstalledLibrary> libraries =
+      knowledge::libraries_of(profile, Version::find_in(profile.glibc));
+  const LoaderKind own = profile.glibc.empty() ? LoaderKind::musl : LoaderKind::glibc;
+  const auto is_reached = [&](const VersionNeed& need) {
+    const auto* library = first_where(libraries, [&](const auto& each) { return each.soname == need.file; });
+    if (!library || need.weak) return true;
+    const std::vector<std::string_view> newest(library->newest_versions.begin(),
+                                               library->newest_versions.end());
+    return reaches(newest, need.name) ||
+           std::ranges::any_of(images, [&](const Image* image) { return own_name(*image) == need.file; });
+  };
+  return std::ranges::all_of(images, [&](const Image* image) {
+    return libc_of(*image).value_or(own) == own &&
+           std::ranges::all_of(image->elf().version_needs, is_reached);
+  });
+}
+
+}  // namespace
+
+void add_oldest_system(std::span<const Image* const> images, Inspection& inspection) {
+  std::vector<const Image*> elves;
+  std::optional<std::uint32_t> build;
+  Version glibc;
+  for (const Image* image : images) {
+    if (image->format() == Format::pe) {
+      build = std::max(build.value_or(0), oldest_build(image->pe()));
+    } else {
+      elves.push_back(image);
+      glibc = std::max(glibc, oldest_glibc(image->elf()));
+    }
+  }
+  std::vector<std::string> systems;
+  if (build) systems.emplace_back(knowledge::windows_release_name(*build));
+  if (!glibc.empty()) systems.push_back("glibc " + glibc.text());
+  inspection.oldest_system = text::join(systems, ", ");
+  for (const knowledge::WindowsProfile& profile : knowledge::windows_profiles())
+    if (build && profile.build >= *build && profile.edition == knowledge::WindowsProfile::Edition::full)
+      inspection.profiles.emplace_back(profile.name);
+  for (const knowledge::LinuxProfile& profile : knowledge::linux_profiles())
+    if (!elves.empty() && !profile.is_policy() && is_new_enough(profile, elves))
+      inspection.profiles.emplace_back(profile.name);
+}
+
+}  // namespace depscan

@@ -1,0 +1,148 @@
+#include "knowledge/linux_packages.hpp"
+
+#include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "knowledge/generated_tables.hpp"
+
+namespace depscan::knowledge {
+namespace {
+
+// The marks of generated/debian_packages.txt.
+constexpr std::string_view by_rule = "=", by_rule_with_t64 = "t", as_before = "\"", absent = "-";
+
+struct Difference {
+  std::string_view profiles;  // these two are patterns
+  std::string_view libraries;
+  std::string_view package;  // a name or a mark; for dnf and apk, only whether there is one counts
+};
+
+// Where other distributions are known to differ from the nearest Debian, from their release notes. The first
+// row that matches counts.
+// clang-format off
+constexpr auto differences = std::to_array<Difference>({
+    {"ubuntu-*", "libjpeg.so.8", "libjpeg-turbo8"},
+    {"ubuntu-*", "libjpeg.so.62", "libjpeg62"},
+    {"ubuntu-*", "libturbojpeg.so.0", "libturbojpeg"},
+    {"ubuntu-20.04", "libicu*.so.66", "libicu66"},
+    {"ubuntu-20.04", "libpython3.8.so.1.0", "libpython3.8"},
+    {"ubuntu-20.04", "libboost_*.so.1.71.0 libprotobuf.so.17", by_rule},
+    {"ubuntu-20.04", "libboost_* libprotobuf.*", absent},
+    {"ubuntu-22.04", "libicu*.so.70", "libicu70"},
+    {"ubuntu-22.04", "libpython3.10.so.1.0", "libpython3.10"},
+    {"ubuntu-22.04", "libssl.so.1.1 libcrypto.so.1.1 libtiff.so.6 libwebp.so.6 libprotobuf.so.32 libboost_*.1.81.0 "
+                     "libavcodec.so.59 libavformat.so.59 libavutil.so.57 libswscale.so.6 libswresample.so.4", absent},
+    {"ubuntu-24.04", "libicu*.so.74", "libicu74"},
+    {"ubuntu-24.04", "libpython3.12.so.1.0", "libpython3.12t64"},
+    {"ubuntu-24.04", "libavcodec.so.60 libavformat.so.60 libavdevice.so.60 libavfilter.so.9 libavutil.so.58 "
+                     "libswscale.so.7 libswresample.so.4", by_rule},
+    {"ubuntu-24.04", "libavcodec.* libavformat.* libavdevice.* libavfilter.* libavutil.* libswscale.* "
+                     "libswresample.* libboost_*.1.88.0", absent},
+    {"ubuntu-24.04", "libQt6Gui.so.6 libQt6Widgets.so.6 libQt6Network.so.6 libQt6DBus.so.6 libQt6OpenGL.so.6 "
+                     "libQt6OpenGLWidgets.so.6 libQt6PrintSupport.so.6 libQt6Sql.so.6 libQt6Xml.so.6 "
+                     "libQt6Test.so.6 libQt6Concurrent.so.6", by_rule_with_t64},
+    {"rhel-7", "libicu*.so.50", by_rule},
+    {"rhel-8", "libicu*.so.60 libssl.so.10 libcrypto.so.10 libnsl.so.1", by_rule},
+    {"rhel-9", "libicu*.so.67 libssl.so.1.1 libcrypto.so.1.1 libnsl.so.1", by_rule},
+    {"amazonlinux-2", "libicu*.so.50 libssl.so.1.1 libcrypto.so.1.1", by_rule},
+    {"amazonlinux-2023", "libicu*.so.67 libnsl.so.1", by_rule},
+    {"alpine", "libicu*.so.74 libjpeg.so.8 libncursesw.so.6", by_rule},
+    {"ubuntu-* rhel-* amazonlinux-* alpine", "libicu* libpython3.#.so*", absent},
+    {"rhel-* amazonlinux-* alpine", "libssl.so.* libcrypto.so.* libbz2.so.1.0 libcurl-gnutls.so.*", absent},
+});
+// clang-format on
+
+// Debian Policy, 8.1.
+std::string name_by_rule(std::string_view soname) {
+  const std::string_view stem = soname.substr(0, soname.find(".so"));
+  const std::string_view version = soname.substr(std::min(soname.size(), stem.size() + 4));
+  const bool numbers_meet = !version.empty() && !stem.empty() && text::is_digit(stem.back());
+  return text::lower(
+      text::replace_all(text::format("{}{}{}", stem, numbers_meet ? "-" : "", version), "_", "-"));
+}
+
+std::string_view mark_in_debian(std::string_view release, std::string_view soname) {
+  constexpr std::uint64_t first_release = 11;
+  std::string_view mark = absent;
+  for_each_row(generated::debian_packages(), soname, [&](std::string_view row) {
+    const std::vector<std::string_view> marks = text::words(row);
+    std::size_t column = *text::to_number(release) - first_release;
+    while (marks.at(column) == as_before) --column;
+    mark = marks[column];
+  });
+  return mark;
+}
+
+std::string_view mark_in(const Distribution& distribution, std::string_view soname) {
+  const LinuxProfile& profile = *distribution.nearest;
+  // Another release has other versions, but it still installs by SONAME whatever it has.
+  const bool by_soname = distribution.manager != PackageManager::apt;
+  for (const Difference& row : differences)
+    if ((distribution.is_exact || !by_soname) && text::matches_any_pattern(row.profiles, profile.name) &&
+        text::matches_any_pattern(row.libraries, soname))
+      return row.package;
+  for (const std::string_view release :
+       text::words(by_soname && !distribution.is_exact ? "13 12" : profile.debian_releases))
+    if (const std::string_view mark = mark_in_debian(release, soname); mark != absent) return mark;
+  return absent;
+}
+
+// The latest that is no later, or else the earliest. A rolling release states no version.
+const LinuxProfile* nearest_release(std::string_view id, const Version& version) {
+  const LinuxProfile* nearest = nullptr;
+  for (const LinuxProfile& profile : linux_profiles())
+    if (profile.id == id && (!nearest || version.empty() || Version::find_in(profile.version_id) <= version))
+      nearest = &profile;
+  return nearest;
+}
+
+}  // namespace
+
+Distribution distribution_of(const OsRelease& release) {
+  constexpr auto ubuntu_releases = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"focal", "20.04"}, {"jammy", "22.04"}, {"noble", "24.04"}});
+  const std::vector<std::string_view> ids = text::words(release.ids);
+  for (const std::string_view id : ids) {
+    // A derivative has a version number of its own, unless it is a rebuild.
+    const bool is_rebuild = text::matches_any_pattern("centos rocky almalinux ol raspbian", ids.front());
+    Version version = id == ids.front() || is_rebuild ? Version::find_in(release.version_id) : Version();
+    for (const auto& [codename, number] : ubuntu_releases)
+      if (id == "ubuntu" && codename == release.ubuntu_codename) version = Version::find_in(number);
+    if (const LinuxProfile* profile = nearest_release(id == "centos" || id == "ol" ? "rhel" : id, version)) {
+      const Version own = Version::find_in(profile->version_id);
+      return {profile->manager, profile, version.first(own.size()) == own};
+    }
+    if (id == "fedora" || text::has(id, "suse"))
+      return {id == "fedora" ? PackageManager::dnf : PackageManager::zypper, nearest_release("rhel", {})};
+  }
+  return {};
+}
+
+std::string package_with(const Distribution& distribution, std::string_view soname, unsigned bits) {
+  const bool is_plain = std::ranges::all_of(soname, [](char c) {
+    return text::is_word_character(c) || text::has(".+-", {&c, 1});
+  });
+  const std::string_view mark = distribution.nearest && is_plain ? mark_in(distribution, soname) : absent;
+  if (mark == absent) return {};
+  if (distribution.manager == PackageManager::apk) return text::format("so:{}", soname);
+  if (distribution.manager != PackageManager::apt)
+    return text::format("{}{}", soname, bits == 64 ? "()(64bit)" : "");
+  if (mark == by_rule || mark == by_rule_with_t64)
+    return name_by_rule(soname) + (mark == by_rule ? "" : "t64");
+  return std::string(mark);
+}
+
+std::string install_command(PackageManager manager, std::string_view as_root) {
+  switch (manager) {
+    case PackageManager::apt:
+      return text::format("{0}apt-get update && {0}apt-get install -y --no-install-recommends", as_root);
+    case PackageManager::dnf: return text::format("{}dnf install -y", as_root);
+    case PackageManager::yum: return text::format("{}yum install -y", as_root);
+    case PackageManager::zypper: return text::format("{}zypper --non-interactive install", as_root);
+    case PackageManager::apk: return text::format("{}apk add --no-cache", as_root);
+    case PackageManager::none: break;
+  }
+  return {};
+}
+
+}  // namespace depscan::knowledge

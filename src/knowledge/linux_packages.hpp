@@ -1,0 +1,31 @@
+// Which package of a distribution holds a library, and how it is installed.
+#pragma once
+
+#include <string>
+
+#include "knowledge/profiles.hpp"
+
+namespace depscan::knowledge {
+
+struct Distribution {
+  PackageManager manager{};               // none for one that is unknown
+  const LinuxProfile* nearest = nullptr;  // null with that
+  bool is_exact = false;                  // `nearest` is this very release
+};
+
+struct OsRelease {
+  std::string ids;  // ID, then ID_LIKE
+  std::string version_id;
+  std::string ubuntu_codename;
+};
+
+Distribution distribution_of(const OsRelease& release);
+
+// As the manager takes it: "libx11-6", "libX11.so.6()(64bit)", "so:libX11.so.6". Empty unless the
+// distribution is known, or likely, to have the library.
+std::string package_with(const Distribution& distribution, std::string_view soname, unsigned bits);
+
+// What comes before the names, in a command that asks nothing. `as_root` is "sudo " or empty.
+std::string install_command(PackageManager manager, std::string_view as_root);
+
+}  // namespace depscan::knowledge

@@ -1,0 +1,17 @@
+// A container's runtime brings the GPU driver. A copy that the image has of its own can win over that one,
+// whichever program is started in it.
+#include "runtimes/runtimes.hpp"
+
+namespace depscan::runtimes {
+
+void baked_drivers(Events& events) {
+  const Scenario& scenario = events.scenario();
+  if (!scenario.system.machine.is_container || scenario.package->kind != PackageKind::none ||
+      !is_program(*scenario.image))
+    return;
+  for (const char* name : {"libcuda.so.1", "libnvidia-ml.so.1"})
+    if (std::ranges::count(events.graph().modules, name, &Module::name) == 0)
+      events.yield({.name = name, .pass = {Phase::runtime, Importance::guess}, .is_probe = true});
+}
+
+}  // namespace depscan::runtimes
