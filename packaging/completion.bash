@@ -13,6 +13,8 @@ _depscan() {
     return
   elif [[ $value == *'|'* ]]; then
     words=${value//|/ }
+  elif [[ $value == PROFILE ]]; then
+    words=$("$program" --on list | cut -d ' ' -f 1)
   elif [[ $previous == explain ]]; then
     words=$("$program" explain | sed -nE 's/^  ([a-z-]+).*/\1/p')
   elif [[ $word == -* ]]; then

@@ -16,13 +16,17 @@ _arguments -S \
   '--command=[the program that a name starts]:command:_command_names -e' \
   '--from-error=[explain an error message or log]:log:_files' \
   '--trace[run the command after -- and explain what it loads]' \
-  '--format=[output format]:format:(tree list json sarif github dot html)' \
+  '--format=[output format]:format:(tree list json sarif github dot html packages)' \
   '--json[the same as --format json]' \
   '(-o --output)'{-o,--output=}'[write the report to a file]:file:_files' \
   '--all[unfold system libraries and long lists]' \
   '(-q --quiet)'{-q,--quiet}'[print findings only]' \
   '--color=[when to use colour]:when:(auto always never)' \
-  '--root=[simulate the system stored in a folder]:folder:_directories' \
+  '--no-system[leave the files of the system out of a list]' \
+  '--snapshot=[also describe this machine and this scan in a file]:file:_files' \
+  '*--on=[judge on a clean install]:profile:{compadd -- ${${(f)"$(depscan --on list)"}%% *}}' \
+  '--root=[simulate the system in a folder, image, tar or snapshot]:root:_files' \
+  '--platform=[which platform of an image]:platform:' \
   '*--path=[put a folder at the front of PATH or LD_LIBRARY_PATH]:folder:_directories' \
   '*--env=[set a variable]:NAME=VALUE:' \
   '--clean-env[inherit no variables]' \

@@ -19,9 +19,13 @@ need_packages() {
   ((${#missing[@]})) || return 0
   say "installing ${missing[*]}"
   ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq >&2 </dev/null
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+  # The tests and the linters may run side by side, and apt does not wait for itself.
+  {
+    flock 9
+    "${as_root[@]}" apt-get update -qq 9<&-
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}" 9<&-
+  } >&2 </dev/null 9<"$project/scripts/lib.sh"
 }
 
 need_build_packages() {
@@ -33,7 +37,8 @@ need_windows_packages() { need_packages g++-mingw-w64-x86-64-posix libz-mingw-w6
 
 # The toolchains that link the fixtures.
 need_fixture_packages() {
-  need_packages python3 clang lld llvm libclang-rt-dev musl-tools gcc-mingw-w64-x86-64-posix gcc-mingw-w64-i686
+  need_packages python3 clang lld llvm libclang-rt-dev musl-tools gcc-mingw-w64-x86-64-posix gcc-mingw-w64-i686 \
+    squashfs-tools zstd xz-utils bzip2
 }
 
 conda_tool() { command -v micromamba || command -v mamba || command -v conda; }
@@ -101,12 +106,13 @@ configure() {
   quietly cmake -S "$project" --preset "$preset" "$@"
 }
 
+need_lief() { conda_install lief liblief=0.17.6; }
 has_lief() { grep -qs '^LIEF_DIR:PATH=/' "$project/build/release/CMakeCache.txt"; }
 
 # Configures the release build with the system's LIEF if CMake accepts it, or else with conda-forge's.
 configure_release() {
   configure release "$@"
-  if ! has_lief && conda_install lief liblief=0.17.6; then configure release "$@"; fi
+  if ! has_lief && need_lief; then configure release "$@"; fi
   has_lief || say "building without LIEF: it is not installed, and no micromamba, mamba or conda could fetch it"
 }
 

@@ -50,8 +50,9 @@ def sonames_among(package: str, files: set[str]) -> set[str]:
 
     versioned = {name for name in files if ".so." in name and is_soname(name)}
     stems = {name.partition(".so.")[0] for name in versioned}
-    plain = {name for name in files if name.endswith(".so") and name[:-3] not in stems}
-    return versioned | {name for name in plain if re.search(r"\d", name) or package == package_by_rule(name)}
+    plain = {name for name in files if name.endswith(".so")}
+    numbered = {name for name in plain if re.search(r"\d", name) and name[:-3] not in stems}
+    return versioned | numbered | {name for name in plain if package == package_by_rule(name)}
 
 
 def packages_by_soname(files: Libraries) -> dict[str, str]:

@@ -4,8 +4,9 @@ import json
 import shutil
 
 import tomllib
+import zipfile
 
-from support import elf, packages, pe
+from support import archives, elf, packages, pe
 from support.tools import BUILD, FIXTURES, run, write
 
 SAMPLES = BUILD / "samples"
@@ -64,6 +65,30 @@ def build_packages():
         pe.api_set_schema({"api-ms-a-l1-1-0": {"": "a.dll", "a.dll": "b.dll"}, "ext-ms-b-l1-1-0": {"": ""}}),
     )
     write(SAMPLES / "manifest/manifest.xml", pe.manifest(["Microsoft.VC90.CRT"], files=["a.dll"]))
+
+
+def build_archives(scratch):
+    """They are small, since the tests cut each at every length."""
+    library = (SAMPLES / "elf/versions.so").read_bytes()[:100]
+    members = {"lib/a.so": library, "lib/b.so": archives.Link("lib/a.so", hard=True), "l": archives.Link("/lib"), "l/data": "d" * 100}
+    for ending in archives.COMPRESSORS:
+        archives.tar_of(SAMPLES / f"archive/a.tar.{ending}", members)
+    write(SAMPLES / "archive/a.tar", archives.tar_bytes(members).rstrip(b"\0") + bytes(1024))
+    archives.conda_of(SAMPLES / "archive/a.conda", members, ["b"])
+    write(scratch / "tree/lib/a.so", library)
+    (scratch / "tree/l").symlink_to("lib")
+    run("mksquashfs", scratch / "tree", SAMPLES / "archive/plain.squashfs", "-quiet", "-nopad", "-noI", "-noD", "-noF")
+    archives.squashfs_of(SAMPLES / "archive/a.squashfs", scratch / "tree")
+    archives.deb_of(SAMPLES / "archive/a.deb", scratch / "tree", "b | c", "gzip")
+    image = archives.image_of(scratch / "image.tar", members, {"lib/.wh.a.so": "", "l/.wh..wh..opq": ""}, Cmd=["a"])
+    write(SAMPLES / "archive/image.tar", image.read_bytes().rstrip(b"\0") + bytes(1024))
+
+
+def build_snapshots():
+    for path in FIXTURES.glob("snapshot-*.zip"):
+        with zipfile.ZipFile(path) as archive:
+            members = [name.encode() + b"\n" + archive.read(name) for name in archive.namelist()]
+        write(SAMPLES / "snapshot" / path.stem, SCAN_SEPARATOR.join(members))
 
 
 def build_records():
@@ -183,6 +208,8 @@ if __name__ == "__main__":
     build_binaries()
     build_caches(SAMPLES / "scratch")
     build_packages()
+    build_archives(SAMPLES / "scratch")
+    build_snapshots()
     build_records()
     build_texts()
     build_scans(SAMPLES / "scratch")

@@ -11,7 +11,7 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from oracle import linux_layouts, windows_layouts
+from oracle import linux_layouts, snapshots, windows_layouts
 from oracle.mix import rare_outcomes
 from support import roots, wine
 
@@ -48,13 +48,16 @@ def main():
     parser.add_argument("count", type=int, help="for each loader")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--libc", choices=roots.LIBCS, action="append", help="only this one")
+    parser.add_argument("--snapshots", action="store_true", help="compares each scan with its snapshot instead")
     options = parser.parse_args()
+    windows = (snapshots.check_windows, snapshots.OUTCOMES) if options.snapshots else (windows_layouts.check, windows_layouts.OUTCOMES)
+    linux, outcomes = (snapshots.check_linux, snapshots.OUTCOMES) if options.snapshots else (linux_layouts.check, linux_layouts.OUTCOMES)
     seeds = range(options.first_seed, options.first_seed + options.count)
     if options.system == "windows":
         with wine.server():
-            return not compare("Wine", windows_layouts.check, windows_layouts.OUTCOMES, seeds)
+            return not compare("Wine", *windows, seeds)
     passed = [
-        compare(libc, functools.partial(linux_layouts.check, libc=libc), linux_layouts.OUTCOMES, seeds)
+        compare(libc, functools.partial(linux, libc=libc), outcomes, seeds)
         for libc in options.libc or roots.LIBCS
     ]
     return not all(passed)

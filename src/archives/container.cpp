@@ -75,7 +75,7 @@ class ImageStore {
     ContainerImage image{tags, std::move(*config)};
     for (const std::string& layer : manifest.layers) image.layers.push_back(blob(layer));
     if (!std::ranges::all_of(image.layers, &Entry::is_file)) return;
-    const auto [known, fresh] = positions_.try_emplace(manifest.config, images_.size());
+    const auto [known, fresh] = positions_.try_emplace(manifest.config + text::join(manifest.layers, " "), images_.size());
     if (fresh) images_.push_back(std::move(image));
     for (const std::string& tag : tags) add_once(images_[known->second].tags, tag);
   }
@@ -83,7 +83,7 @@ class ImageStore {
   const FileSystem& files_;
   std::string folder_;
   std::vector<ContainerImage> images_;
-  std::map<std::string, std::size_t> positions_;  // by configuration
+  std::map<std::string, std::size_t> positions_;  // by configuration and layers
   std::size_t manifests_ = 0;
   std::string first_absent_;
 };

@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from support import depscan, pe
+from support import archives, depscan, elf, packages, pe
+from support.roots import Root
 from support.tools import PROJECT, write
 
 pytestmark = pytest.mark.whole
@@ -53,8 +54,39 @@ def test_the_jq_lines(demo, here):
 def test_the_step_that_allows_no_gap(here):
     pe.build(here / "dist/app.exe")
     assert recipe(".skipped", here).returncode == 0
-    write(here / "dist/more.tar", "")
+    write(here / "dist/more.rpm", "")
     assert recipe(".skipped", here).returncode == 1
+
+
+@pytest.mark.loaders
+def test_the_release_gate(here):
+    windows = {"app.exe": pe.build(here / "app.exe", imports={"vcruntime140.dll": ["memcpy"]})}
+    packages.zip_of(here / "dist/app.zip", windows)
+    archives.tar_of(here / "dist/app.tar.gz", {"app": elf.program(here / "app")})
+    done = recipe("--on windows-10", here)
+    assert done.returncode == 1 and "Visual C++" in done.stdout and "GLIBC_2.34" in done.stdout
+
+    packages.zip_of(here / "dist/app.zip", windows | {"vcruntime140.dll": pe.build(here / "runtime.dll", exports=["memcpy"])})
+    archives.tar_of(here / "dist/app.tar.gz", {"app": Root(here / "old", "glibc-2.28").program("app")})
+    assert recipe("--on windows-10", here).returncode == 0
+
+
+def test_the_image(here):
+    root = Root(here / "root", "glibc-2.36")
+    files = {str(path.relative_to(root.top)): path for path in root.top.rglob("*.so*")}
+    files |= {"etc/os-release": "ID=debian\nVERSION_ID=13", "app": elf.program(here / "app", needs=["libasound.so.2"])}
+    archives.image_of(here / "app.tar", files, Cmd=["/app"])
+    assert "app will not load" in recipe("packages.txt", here).stdout
+    assert (here / "packages.txt").read_text() == "libasound2t64\n"
+
+
+def test_the_support_request(here):
+    elf.program(here / "app", needs=["libgone.so.1"])
+    assert recipe("--snapshot", here).returncode == 0
+    (here / "app").unlink()
+    elf.program(here / "build/app", needs=["libz.so.1"])
+    done = recipe("--root report.zip", here)
+    assert done.returncode == 0 and "libgone.so.1" in done.stdout and done.stdout.endswith("app will load\n")
 
 
 def test_the_scratch_image(here):

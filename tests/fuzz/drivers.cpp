@@ -19,6 +19,10 @@
 #include "records/scripts.hpp"
 #include "report/report.hpp"
 #include "scan/scanner.hpp"
+#include "archives/archives.hpp"
+#include "archives/container.hpp"
+#include "files/zip_writer.hpp"
+#include "scan/scan.hpp"
 #include "trace/glibc_log.hpp"
 
 namespace depscan::drive {
@@ -85,10 +89,30 @@ std::string binary(std::string_view bytes) {
 }
 
 void read_members(std::vector<Member> members) {
-  for (const Member& member : members) unpack(member, 1 << 20);
+  for (const Member& member : members)
+    if (member.kind == MemberKind::file || member.link.empty()) unpack(member, 1 << 20);
   const MemoryFiles nothing;
   const ArchiveFiles files(nothing, "/archive", {}, std::move(members));
   for (const std::string& path : files.expand(files.folder(), "*/*")) files.find(path);
+}
+
+std::vector<std::pair<std::string, std::string_view>> files_in(std::string_view bytes) {
+  constexpr std::string_view separator = "\n--file--\n";
+  std::vector<std::pair<std::string, std::string_view>> files;
+  while (!bytes.empty()) {
+    const std::string_view file = bytes.substr(0, bytes.find(separator));
+    const std::string_view name = file.substr(0, std::min<std::size_t>(file.find('\n'), 100));
+    files.emplace_back(name, file.substr(std::min(file.size(), name.size() + 1)));
+    bytes.remove_prefix(std::min(bytes.size(), file.size() + separator.size()));
+  }
+  return files;
+}
+
+std::string report_in_every_format(const Result& result) {
+  for (const auto format : {report::tree, report::list, report::json, report::sarif, report::github, report::dot, report::html, report::packages})
+    format(result, {.all = result.targets.size() % 2 == 0});
+  report::why_text(result, "*", {});
+  return result.errors.empty() ? "" : result.errors.front().reason;
 }
 
 }  // namespace
@@ -142,23 +166,41 @@ std::string records(std::string_view bytes) {
 }
 
 std::string scan(std::string_view bytes) {
-  constexpr std::string_view separator = "\n--file--\n";
   MemoryFiles files;
   files.add_folder("/scanned");
-  while (!bytes.empty()) {
-    const std::string_view file = bytes.substr(0, bytes.find(separator));
-    const std::string name(file.substr(0, std::min<std::size_t>(file.find('\n'), 100)));
-    files.add_file("/scanned" + paths::shorten("/x/../" + name),
-                   std::string(file.substr(std::min(file.size(), name.size() + 1))));
-    bytes.remove_prefix(std::min(bytes.size(), file.size() + separator.size()));
-  }
+  for (const auto& [name, content] : files_in(bytes)) files.add_file("/scanned" + paths::shorten("/x/../" + name), std::string(content));
   const Request request{.targets = {"/scanned"}, .root = "/scanned", .ignore = {"*a*"}, .jobs = 1};
-  const Result result = scan_with(Context(request, files.machine()));
-  for (const auto format :
-       {report::tree, report::list, report::json, report::sarif, report::github, report::dot, report::html})
-    format(result, {.all = result.targets.size() % 2 == 0});
-  report::why_text(result, "*", {});
-  return result.errors.empty() ? "" : result.errors.front().reason;
+  return report_in_every_format(scan_with(Context(request, files.machine())));
+}
+
+std::string archive(std::string_view bytes) {
+  MemoryFiles files;
+  files.add_file("/archive.conda", std::string(bytes));
+  return complaint_of([&] {
+    const Entry entry = files.find("/archive.conda");
+    const ArchiveKind kind = archive_kind_of(starts_like_zip(bytes) ? entry.path : "a.tar", files.read(entry)).value_or(ArchiveKind::tar);
+    OpenArchive opened = open_archive(files, entry, kind, files.read(entry), Reader::mapped);
+    const std::vector<Member> members = opened.members;
+    const ArchiveFiles mounted(files, entry.path, std::move(opened.bytes), std::move(opened.members));
+    if (holds_container_images(mounted, mounted.folder()))
+      read_members(members_of_image(mounted, container_images_in(mounted, mounted.folder()).front(), Reader::mapped, 1));
+    read_members(members);
+  });
+}
+
+std::string snapshot(std::string_view bytes) {
+  std::vector<DeflatedFile> members;
+  for (const auto& [name, content] : files_in(bytes)) members.push_back(DeflatedFile::of(name, content));
+  MemoryFiles files;
+  files.add_file("/snapshot.zip", write_zip(members));
+  try {
+    Request request{.targets = {"/snapshot.zip"}, .jobs = 1};
+    report_in_every_format(Scan(request, files.machine()).result());
+    request.environment = {{"A", "1"}};
+    return report_in_every_format(Scan(request, files.machine()).result());
+  } catch (const RequestError& error) {
+    return error.what();
+  }
 }
 
 std::string python(std::string_view bytes) {

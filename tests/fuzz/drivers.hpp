@@ -13,6 +13,10 @@ std::string ld_cache(std::string_view bytes);
 std::string api_sets(std::string_view bytes);
 std::string manifest(std::string_view bytes);
 std::string zip(std::string_view bytes);
+// As a tar, .deb, conda package, SquashFS or container image, with every member read.
+std::string archive(std::string_view bytes);
+// The bytes are the members of a snapshot, written as for `scan`. It is replayed, and simulated again.
+std::string snapshot(std::string_view bytes);
 std::string pyinstaller(std::string_view bytes);
 std::string onnx(std::string_view bytes);
 std::string records(std::string_view bytes);

@@ -56,14 +56,23 @@ def _names(report, severity):
     return {_plain(name) for finding in findings for name in finding["names"]}
 
 
+def _path_variable(path):
+    return ";".join(each if isinstance(each, str) else wine.spelt(each) for each in path)
+
+
+def arguments_for(program, plugin=None, *, mode, path, added, cwd):
+    options = ["--env", f"PATH={_path_variable(path)}", *(word for folder in added for word in ("--dll-dir", folder))]
+    target = ["--host", program, "--search", mode, plugin] if plugin else [program]
+    return ["--root", wine.PREFIX, "--cwd", cwd, *options, *target]
+
+
 def agree(top, program, plugin=None, *, mode="standard", path=(), added=(), cwd=None):
     """Asserts the same verdict, missing names and files below `top`. Returns depscan's report.
 
     An entry of `path` is a folder, or a string as PATH has it.
     """
     cwd = cwd or top
-    entries = ";".join(each if isinstance(each, str) else wine.spelt(each) for each in path)
-    env = {"WINEDEBUG": "+module,fixme+actctx", "WINEPATH": entries, **MODE_VARIABLES[mode]}
+    env = {"WINEDEBUG": "+module,fixme+actctx", "WINEPATH": _path_variable(path), **MODE_VARIABLES[mode]}
     env |= {f"PROBE_ADD_{number}": wine.spelt(folder) for number, folder in enumerate(added, 1)}
     env |= {"PROBE_DLL": wine.spelt(plugin)} if plugin else {}
     real = wine.run(program, env=env, cwd=cwd)
@@ -76,9 +85,7 @@ def agree(top, program, plugin=None, *, mode="standard", path=(), added=(), cwd=
         lacking = _lacking(lost_assembly[0])
     loads = real.returncode == 0 and not lacking
 
-    options = ["--env", f"PATH={entries}", *(word for folder in added for word in ("--dll-dir", folder))]
-    target = ["--host", program, "--search", mode, plugin] if plugin else [program]
-    report = depscan.scan("--root", wine.PREFIX, "--cwd", cwd, *options, *target)
+    report = depscan.scan(*arguments_for(program, plugin, mode=mode, path=path, added=added, cwd=cwd))
     assert (report.exit_code == 0) == loads, (real.returncode, log[-1000:], report.findings)
     if not loads:
         assert lacking and lacking <= _names(report, "error"), (lacking, report.findings)

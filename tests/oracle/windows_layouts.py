@@ -99,8 +99,8 @@ class Layout:
                     )
 
 
-def check(seed, top):
-    """Returns one of OUTCOMES."""
+def build_case(seed, top):
+    """The program and perhaps its plug-in, and how they are run."""
     layout = Layout(seed, top)
     layout.build()
     mode = layout.random.choice([*MODE_VARIABLES, None])
@@ -118,14 +118,14 @@ def check(seed, top):
         **extras,
     )
     quoted = f'"{wine.spelt(top / "path1")}"' if layout.flaw() else top / "path1"
-    report = agree(
-        top,
-        *([program, target] if mode else [target]),
-        mode=mode or "standard",
-        path=[quoted, top / "path2"],
-        added=[top / "add1", top / "add2"],
-        cwd=top / "work",
-    )
+    settings = {"mode": mode or "standard", "path": [quoted, top / "path2"], "added": [top / "add1", top / "add2"], "cwd": top / "work"}
+    return [program, target] if mode else [target], settings
+
+
+def check(seed, top):
+    """Returns one of OUTCOMES."""
+    files, settings = build_case(seed, top)
+    report = agree(top, *files, **settings)
     if report.exit_code == 0:
         return "fails later" if report.findings else "loads"
     codes = [finding["code"] for finding in report.findings if finding["severity"] == "error"]

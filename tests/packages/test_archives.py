@@ -39,15 +39,15 @@ def test_a_library_from_another_wheel_is_a_warning(here):
 
 
 @pytest.mark.parametrize(
-    "symbol, warned", [("secure_getenv@GLIBC_2.17", False), ("getrandom@GLIBC_2.25", True)]
+    "symbol, broken", [("secure_getenv@GLIBC_2.17", False), ("getrandom@GLIBC_2.25", True)]
 )
-def test_the_manylinux_tag_is_held_to_its_promise(here, symbol, warned):
+def test_the_manylinux_tag_is_held_to_its_promise(here, symbol, broken):
     wheel = packages.zip_of(
         here / WHEEL, {"ext.so": extension(here, needs=["libc.so.6"], uses=[f"libc.so.6:{symbol}"])}
     )
     assert [finding["message"] for finding in scan(wheel).findings] == [
-        "ext.so needs glibc 2.25, but the wheel's manylinux tag promises 2.17"
-    ] * warned
+        "ext.so needs glibc 2.25, but the wheel's manylinux tag promises 2.17 (getrandom@GLIBC_2.25)"
+    ] * broken
 
 
 @pytest.mark.portable
@@ -195,8 +195,10 @@ def test_a_zip_may_follow_a_script_or_have_a_librarys_name(here):
         here / "a.zip", {"liba.so": elf.library(here / "liba.so", needs=["libgone.so"])}
     ).read_bytes()
     application = write(here / "dist/app.pyz", b"#!/usr/bin/env python3\n" + content)
+    for target in application, application.parent:
+        assert scan(target).only("missing-library")["name"] == "libgone.so"
+    write(application, content)
     assert "native code" in scan(here / "dist").sound().skipped[str(application)]
-    assert scan(application).only("missing-library")["name"] == "libgone.so"
     write(here / "dist/liba.so.1.zip", content)
     assert scan(here / "dist").only("missing-library")["name"] == "libgone.so"
 

@@ -78,6 +78,10 @@ def scan(*arguments, **options):
     return Report(run("--json", *arguments, **options))
 
 
+def inspect(target):
+    return json.loads(run("inspect", "--json", target).stdout)
+
+
 def verified_fix(finding):
     (fix,) = [fix for fix in finding["fixes"] if fix["verified"]]
     return fix

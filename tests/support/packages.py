@@ -8,7 +8,7 @@ from pathlib import Path
 from support.tools import write
 
 
-def _content(member):
+def content_of(member):
     if isinstance(member, Path):
         return member.read_bytes()
     return member.encode() if isinstance(member, str) else member
@@ -18,7 +18,7 @@ def zip_of(path, members, compression=zipfile.ZIP_DEFLATED):
     path.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(path, "w", compression) as archive:
         for name, member in members.items():
-            archive.writestr(name, _content(member))
+            archive.writestr(name, content_of(member))
     return path
 
 
@@ -35,7 +35,7 @@ def pyinstaller(
     bootloader, python_library, members=None, *, links=None, shared=(), options=(), python=311, signature=b""
 ):
     """Appends a PyInstaller archive to the bootloader. Without members, it is a onedir program."""
-    entries = [(name, b"b", _content(member)) for name, member in (members or {}).items()]
+    entries = [(name, b"b", content_of(member)) for name, member in (members or {}).items()]
     entries += [(name, b"n", target.encode() + b"\0") for name, target in (links or {}).items()]
     entries += [(reference, b"d", b"") for reference in shared]
     entries += [(option, b"o", b"") for option in options] + [("main", b"s", b"code")]
@@ -67,7 +67,7 @@ def field(number, value):
     """One protobuf field."""
     if isinstance(value, int):
         return varint(number << 3) + varint(value)
-    return varint(number << 3 | 2) + varint(len(_content(value))) + _content(value)
+    return varint(number << 3 | 2) + varint(len(content_of(value))) + content_of(value)
 
 
 def external_tensor(location, floats=4, **keys):

@@ -44,6 +44,18 @@ GLIBCS = [name for name in TESTED if name.startswith("glibc")]
 MUSLS = [name for name in TESTED if name.startswith("musl")]
 
 
+def run_in(top, cwd, *command, env=None):
+    """Runs a command with `top` as its root folder."""
+    enter = cached(
+        (FIXTURES / "enter_root.c").read_text(),
+        ".exe",
+        lambda path: run("gcc", "-static", "-o", path, FIXTURES / "enter_root.c"),
+    )
+    done = subprocess.run([enter, top, cwd, *command], env=env or {}, capture_output=True, text=True)
+    assert done.returncode != 125, f"this test needs root or user namespaces: {done.stderr}"
+    return done
+
+
 class ThisMachine:
     options = ()
 
@@ -87,19 +99,7 @@ class Root:
         return self.top / spelt[1:] if spelt.startswith("/") else Path(cwd) / spelt
 
     def run(self, *command, env=None, cwd=None):
-        enter = cached(
-            (FIXTURES / "enter_root.c").read_text(),
-            ".exe",
-            lambda path: run("gcc", "-static", "-o", path, FIXTURES / "enter_root.c"),
-        )
-        done = subprocess.run(
-            [enter, self.top, self.spell(cwd or self.top), *command],
-            env=env or {},
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode != 125, f"this test needs root or user namespaces: {done.stderr}"
-        return done
+        return run_in(self.top, self.spell(cwd or self.top), *command, env=env)
 
     def program(self, path, flags=(), **description):
         """An elf.program that is linked against this root's C library."""

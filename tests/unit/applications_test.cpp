@@ -63,7 +63,7 @@ TEST_F(Qt, OnlyTheLoadedModulesPlugInsAreOpened) {
   elf("/app/plugins/sqldrivers/libqsqlpsql.so", {.needs = {"libabsent.so"}});
   EXPECT_TRUE(is_sound(scan_app({gui})));
   elf("/app/plugins/imageformats/libqwebp.so", {.needs = {"libwebp.so.7"}});
-  EXPECT_EQ(scan_app({gui}).findings(), Names{"warning missing-library unknown libwebp.so.7"});
+  EXPECT_EQ(scan_app({gui}).findings(), Names{"warning missing-library system-feature libwebp.so.7"});
 }
 
 TEST_F(Qt, WindowsLooksBesideTheProgram) {

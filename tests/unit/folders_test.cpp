@@ -101,7 +101,7 @@ TEST_F(Folders, WhatIsForAnotherSystemOrPackedOtherwiseIsSkipped) {
   file("/app/A.class", std::string("\xCA\xFE\xBA\xBE\0\0\0\x41", 8));
   elf("/app/b.so", {.change = [](ElfImage& own) { own.identity.os_abi = elf::ELFOSABI_FREEBSD; }});
   pe("/app/c.sys", {.change = [](PeImage& own) { own.is_driver = true; }});
-  file("/app/d.tar.gz", "\x1F\x8B");
+  file("/app/d.rpm", "\x1F\x8B");
   files.add_link("/app/elsewhere", "/lib64");
   files.add_link("/app/here", ".");
   const Report report = scan("/app");
@@ -109,7 +109,7 @@ TEST_F(Folders, WhatIsForAnotherSystemOrPackedOtherwiseIsSkipped) {
   EXPECT_EQ(report.skipped(), (Names{"/app/a.dylib is a Mach-O file for macOS; depscan reads ELF and PE",
                                      "/app/b.so is built for FreeBSD",
                                      "/app/c.sys is a driver or firmware, which no program loads",
-                                     "/app/d.tar.gz is a kind of archive that depscan does not open",
+                                     "/app/d.rpm is a kind of archive that depscan does not open",
                                      "/app/elsewhere is a link to a folder elsewhere, and is not followed"}));
   EXPECT_TRUE(says(report.text(), "skipped: /app/b.so is built for FreeBSD\n"));
   EXPECT_TRUE(says(report.text(), "good will load: 5 paths skipped"));

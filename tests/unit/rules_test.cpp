@@ -79,7 +79,7 @@ TEST_F(Rules, ThePackagesThatASlimContainerLacks) {
   const Report report = scan(needing({"libGL.so.1", "libgomp.so.1"}));
   EXPECT_EQ(report.findings(), Names{"error missing-library system-feature libGL.so.1 libgomp.so.1"});
   EXPECT_TRUE(
-      says(report.advice(), "install libgl1 libgomp1 | on Fedora: sudo dnf install libglvnd-glx libgomp"));
+      says(report.advice(), "recommends libgl1 libgomp1 | on Fedora: dnf install -y 'libGL.so.1()(64bit)'"));
   EXPECT_EQ(scan("/app/libapp.so", {.root = windows_root()}).finding().severity, Severity::warning);
 }
 

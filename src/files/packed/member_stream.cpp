@@ -45,7 +45,7 @@ Member member_of(archive_entry* entry) {
 
 }  // namespace
 
-MemberStream::MemberStream(const Bytes& file, Layout layout) : file_(file), limits_(file.view.size()) {
+MemberStream::MemberStream(const Bytes& file, Layout layout) : file_(file), layout_(layout), limits_(file.view.size()) {
   if (stream_compression_of(file.view.text()) != StreamCompression::none) input_ = Decompressor::of(file);
   (layout == Layout::tar ? archive_read_support_format_tar : archive_read_support_format_ar)(reader_.get());
   archive_read_support_format_empty(reader_.get());
@@ -56,6 +56,12 @@ MemberStream::MemberStream(const Bytes& file, Layout layout) : file_(file), limi
 
 std::string_view MemberStream::next_piece() {
   const std::string_view piece = input_ ? input_->next() : file_.view.text().substr(produced_);
+  // umoci ends a layer right after its last member, without the zeros that should follow.
+  static constexpr std::array<char, 2048> zeros{};
+  if (piece.empty() && end_of_member_ == produced_) {
+    end_of_member_.reset();
+    return {zeros.data(), zeros.size()};
+  }
   produced_ += piece.size();
   check_expansion("it", produced_, file_.view.size());
   return piece;
@@ -68,9 +74,9 @@ std::optional<Member> MemberStream::next() {
   if (outcome == ARCHIVE_EOF) return std::nullopt;
   Member member = member_of(entry);
   limits_.admit(member);
-  if (!input_ && archive_entry_sparse_count(entry) == 0)
-    member.stored = file_.view.part(static_cast<std::uint64_t>(archive_filter_bytes(reader_.get(), 0)),
-                                    member.size, "last member");
+  const auto start = static_cast<std::uint64_t>(archive_filter_bytes(reader_.get(), 0));
+  if (layout_ == Layout::tar) end_of_member_ = start + member.size;
+  if (!input_ && archive_entry_sparse_count(entry) == 0) member.stored = file_.view.part(start, member.size, "last member");
   return member;
 }
 

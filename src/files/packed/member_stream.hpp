@@ -26,6 +26,8 @@ class MemberStream {
   Bytes file_;
   std::unique_ptr<Decompressor> input_;  // null for a file that is not compressed
   std::uint64_t produced_ = 0;
+  std::optional<std::uint64_t> end_of_member_;  // in a tar
+  Layout layout_;
   RunningLimits limits_;
   ArchiveHandle reader_;
 };

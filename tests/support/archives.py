@@ -1,0 +1,113 @@
+"""Writes tars, and the packages and container images that are made of them."""
+
+import hashlib
+import io
+import json
+import struct
+import subprocess
+import tarfile
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from support import elf, packages
+from support.tools import run, write
+
+COMPRESSORS = {"gz": "gzip", "xz": "xz", "bz2": "bzip2", "zst": "zstd"}
+
+
+@dataclass
+class Link:
+    target: str
+    hard: bool = False
+
+
+FOLDER = object()
+
+
+def tar_bytes(members, compression=""):
+    """Members are a dict, or pairs where a name comes twice. A file that is given by its path is executable."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for name, member in members.items() if isinstance(members, dict) else members:
+            info, content = tarfile.TarInfo(name), b""
+            if isinstance(member, Link):
+                info.type, info.linkname = (tarfile.LNKTYPE if member.hard else tarfile.SYMTYPE), member.target
+            elif member is FOLDER:
+                info.type, info.mode = tarfile.DIRTYPE, 0o755
+            else:
+                content = packages.content_of(member)
+                info.mode = 0o755 if isinstance(member, Path) or content.startswith(b"#!") else 0o644
+            info.size = len(content)
+            archive.addfile(info, io.BytesIO(content))
+    if not compression:
+        return buffer.getvalue()
+    return subprocess.run([COMPRESSORS[compression], "-1"], input=buffer.getvalue(), capture_output=True, check=True).stdout
+
+
+def tar_of(path, members):
+    ending = path.suffix[1:]
+    return write(path, tar_bytes(members, ending if ending in COMPRESSORS else ""))
+
+
+def deb_of(path, tree, depends="", compression="xz"):
+    write(tree / "DEBIAN/control", "Package: app\nVersion: 1\nArchitecture: amd64\nMaintainer: depscan\nDescription: a test\n" + f"Depends: {depends}\n" * bool(depends))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    run("dpkg-deb", f"-Z{compression}", "--build", tree, path)
+    return path
+
+
+def conda_of(path, members, depends=()):
+    info = {"info/index.json": json.dumps({"depends": list(depends)}), "info/files": ""}
+    if path.suffix == ".bz2":
+        return tar_of(path, info | members)
+    parts = {"metadata.json": "{}", "pkg-a-1-0.tar.zst": tar_bytes(members, "zst"), "info-a-1-0.tar.zst": tar_bytes(info, "zst")}
+    return packages.zip_of(path, parts, zipfile.ZIP_STORED)
+
+
+def squashfs_of(path, tree, compression="gzip"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    run("mksquashfs", tree, path, "-quiet", "-noappend", "-nopad", "-comp", compression)
+    return path
+
+
+def app_image_of(path, tree, compression="gzip"):
+    runtime = elf.program(path).read_bytes()
+    (sections,), (size, count) = struct.unpack_from("<Q", runtime, 40), struct.unpack_from("<2H", runtime, 58)
+    assert sections + size * count == len(runtime)
+    files = squashfs_of(tree.with_suffix(".squashfs"), tree, compression).read_bytes()
+    return write(path, runtime[:8] + b"AI\2" + runtime[11:] + files)
+
+
+class OciLayout:
+    """For what umoci will not make: layers exactly as given, and an index of several platforms."""
+
+    def __init__(self):
+        self.files = {"oci-layout": '{"imageLayoutVersion": "1.0.0"}'}
+
+    def blob(self, content, **more):
+        content = content if isinstance(content, bytes) else json.dumps(content).encode()
+        digest = hashlib.sha256(content).hexdigest()
+        self.files[f"blobs/sha256/{digest}"] = content
+        return {"digest": f"sha256:{digest}", "size": len(content), **more}
+
+    def image(self, layers, architecture="amd64", system="linux", compression="gz", **config):
+        platform = {"os": system, "architecture": architecture}
+        manifest = {
+            "config": self.blob({**platform, "config": config}),
+            "layers": [self.blob(tar_bytes(layer, compression)) for layer in layers],
+        }
+        return self.blob(manifest, platform=platform)
+
+    def write(self, path, *manifests):
+        self.files["index.json"] = json.dumps({"manifests": manifests})
+        if ".tar" in path.suffixes:
+            return tar_of(path, self.files)
+        for name, content in self.files.items():
+            write(path / name, content)
+        return path
+
+
+def image_of(path, *layers, **config):
+    layout = OciLayout()
+    return layout.write(path, layout.image(layers, **config))
