@@ -2,9 +2,9 @@
 
 import json
 import shutil
+import zipfile
 
 import tomllib
-import zipfile
 
 from support import archives, elf, packages, pe
 from support.tools import BUILD, FIXTURES, run, write
@@ -70,17 +70,33 @@ def build_packages():
 def build_archives(scratch):
     """They are small, since the tests cut each at every length."""
     library = (SAMPLES / "elf/versions.so").read_bytes()[:100]
-    members = {"lib/a.so": library, "lib/b.so": archives.Link("lib/a.so", hard=True), "l": archives.Link("/lib"), "l/data": "d" * 100}
+    members = {
+        "lib/a.so": library,
+        "lib/b.so": archives.Link("lib/a.so", hard=True),
+        "l": archives.Link("/lib"),
+        "l/data": "d" * 100,
+    }
     for ending in archives.COMPRESSORS:
         archives.tar_of(SAMPLES / f"archive/a.tar.{ending}", members)
     write(SAMPLES / "archive/a.tar", archives.tar_bytes(members).rstrip(b"\0") + bytes(1024))
     archives.conda_of(SAMPLES / "archive/a.conda", members, ["b"])
     write(scratch / "tree/lib/a.so", library)
     (scratch / "tree/l").symlink_to("lib")
-    run("mksquashfs", scratch / "tree", SAMPLES / "archive/plain.squashfs", "-quiet", "-nopad", "-noI", "-noD", "-noF")
+    run(
+        "mksquashfs",
+        scratch / "tree",
+        SAMPLES / "archive/plain.squashfs",
+        "-quiet",
+        "-nopad",
+        "-noI",
+        "-noD",
+        "-noF",
+    )
     archives.squashfs_of(SAMPLES / "archive/a.squashfs", scratch / "tree")
     archives.deb_of(SAMPLES / "archive/a.deb", scratch / "tree", "b | c", "gzip")
-    image = archives.image_of(scratch / "image.tar", members, {"lib/.wh.a.so": "", "l/.wh..wh..opq": ""}, Cmd=["a"])
+    image = archives.image_of(
+        scratch / "image.tar", members, {"lib/.wh.a.so": "", "l/.wh..wh..opq": ""}, Cmd=["a"]
+    )
     write(SAMPLES / "archive/image.tar", image.read_bytes().rstrip(b"\0") + bytes(1024))
 
 

@@ -48,10 +48,20 @@ def main():
     parser.add_argument("count", type=int, help="for each loader")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--libc", choices=roots.LIBCS, action="append", help="only this one")
-    parser.add_argument("--snapshots", action="store_true", help="compares each scan with its snapshot instead")
+    parser.add_argument(
+        "--snapshots", action="store_true", help="compares each scan with its snapshot instead"
+    )
     options = parser.parse_args()
-    windows = (snapshots.check_windows, snapshots.OUTCOMES) if options.snapshots else (windows_layouts.check, windows_layouts.OUTCOMES)
-    linux, outcomes = (snapshots.check_linux, snapshots.OUTCOMES) if options.snapshots else (linux_layouts.check, linux_layouts.OUTCOMES)
+    windows = (
+        (snapshots.check_windows, snapshots.OUTCOMES)
+        if options.snapshots
+        else (windows_layouts.check, windows_layouts.OUTCOMES)
+    )
+    linux, outcomes = (
+        (snapshots.check_linux, snapshots.OUTCOMES)
+        if options.snapshots
+        else (linux_layouts.check, linux_layouts.OUTCOMES)
+    )
     seeds = range(options.first_seed, options.first_seed + options.count)
     if options.system == "windows":
         with wine.server():

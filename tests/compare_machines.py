@@ -38,12 +38,19 @@ def lacking_for_real(root, program):
     env = {"LD_TRACE_LOADED_OBJECTS": "1", "LD_WARN": "1", "LD_BIND_NOW": "1"}
     done = run_in(root, "/", f"/{GLIBC_LOADER}", program, env=env)
     output = done.stdout + done.stderr
-    lacking = {*re.findall(r"(\S+) => not found", output), *re.findall(r"(?<!weak )version `(\S+)' not found", output)}
+    lacking = {
+        *re.findall(r"(\S+) => not found", output),
+        *re.findall(r"(?<!weak )version `(\S+)' not found", output),
+    }
     return lacking or {"a symbol"} if lacking or "undefined symbol" in output else set()
 
 
 def lacking_by_report(target):
-    at_load = [each for each in target["findings"] if target["modules"][each["modules"][0]]["phase"] == "load" and each["severity"] != "note"]
+    at_load = [
+        each
+        for each in target["findings"]
+        if target["modules"][each["modules"][0]]["phase"] == "load" and each["severity"] != "note"
+    ]
     lacking = {name for each in at_load if each["code"] != "missing-symbol" for name in each["names"]}
     return lacking or {"a symbol"} if at_load else set()
 
@@ -53,7 +60,9 @@ def check_profiles():
     passed = True
     for profile, suite in SUITES.items():
         with fresh_root(suite) as root:
-            copies = [shutil.copy(path, write(root / "opt/programs" / path.name, "")) for path in own_programs()]
+            copies = [
+                shutil.copy(path, write(root / "opt/programs" / path.name, "")) for path in own_programs()
+            ]
             targets = depscan.scan("--on", profile, *copies).targets
             real = [lacking_for_real(root, f"/opt/programs/{copy.name}") for copy in copies]
         wrong = 0
@@ -81,7 +90,10 @@ def check_names():
         write(top / "root" / GLIBC_LOADER, Path("/", GLIBC_LOADER).read_bytes())
         users = [elf.library(top / f"users/{index}.so", needs=[name]) for index, name in enumerate(needed)]
         targets = depscan.scan("--root", top / "root", *users).targets
-    named = [[package for each in target["findings"] for fix in each["fixes"] for package in fix["packages"]] for target in targets]
+    named = [
+        [package for each in target["findings"] for fix in each["fixes"] for package in fix["packages"]]
+        for target in targets
+    ]
     wrong = {name: ours for name, ours in zip(needed, named, strict=True) if ours != [owners[name]]}
     print(f"names: {len(needed) - len(wrong)} of {len(needed)} are dpkg's; the others: {wrong}")
     return len(wrong) <= len(needed) // 20
@@ -103,21 +115,31 @@ def display():
 
 def starts_qt(root):
     with display() as number:
-        return run_in(root, "/", "/usr/bin/timeout", "5", "/usr/bin/featherpad", env={"DISPLAY": number}).returncode == 124
+        return (
+            run_in(
+                root, "/", "/usr/bin/timeout", "5", "/usr/bin/featherpad", env={"DISPLAY": number}
+            ).returncode
+            == 124
+        )
 
 
 def starts_chromium(root):
     options = "--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --disable-background-networking --user-data-dir=/tmp/user"
     # It cannot do without /proc.
     script = f"mount -t proc proc {root}/proc && chroot {root} /usr/lib/chromium/chromium {options} --dump-dom data:text/html,started"
-    done = subprocess.run(["unshare", "--mount", "--net", "sh", "-c", script], capture_output=True, text=True, timeout=120)
+    done = subprocess.run(
+        ["unshare", "--mount", "--net", "sh", "-c", script], capture_output=True, text=True, timeout=120
+    )
     return "<body>started" in done.stdout
 
 
 def check_packages():
     """Programs are unpacked into a bare root, without what they depend on."""
     passed = True
-    for packages, program, starts in [("featherpad", "usr/bin/featherpad", starts_qt), ("chromium chromium-common", "usr/lib/chromium/chromium", starts_chromium)]:
+    for packages, program, starts in [
+        ("featherpad", "usr/bin/featherpad", starts_qt),
+        ("chromium chromium-common", "usr/lib/chromium/chromium", starts_chromium),
+    ]:
         with fresh_root("bookworm") as root:
             for name in "hosts", "resolv.conf":
                 shutil.copy(Path("/etc", name), root / "etc")
@@ -128,7 +150,9 @@ def check_packages():
             names = depscan.run("--root", root, "--format", "packages", root / program).stdout.split()
             apt_in(root, "apt-get update && apt-get install -y --no-install-recommends " + " ".join(names))
             after, verdict = starts(root), depscan.run("--root", root, root / program).returncode
-        print(f"{program}: starts before: {before}; after {len(names)} packages: {after}; exit code {verdict}")
+        print(
+            f"{program}: starts before: {before}; after {len(names)} packages: {after}; exit code {verdict}"
+        )
         passed = passed and (before, after, verdict) == (False, True, 0)
     return passed
 
@@ -140,18 +164,41 @@ def check_image():
         run("umoci", "init", "--layout", here / "layout")
         run("umoci", "new", "--image", f"{here}/layout:base")
         run("umoci", "insert", "--image", f"{here}/layout:base", root, "/")
-        run("umoci", "config", "--image", f"{here}/layout:base", "--config.entrypoint=apt", "--config.env=PATH=/usr/bin")
-        files = [path for path in depscan.scan("--root", root, root / "usr/bin/apt").files() if "/ld-" not in path][1:]
+        run(
+            "umoci",
+            "config",
+            "--image",
+            f"{here}/layout:base",
+            "--config.entrypoint=apt",
+            "--config.env=PATH=/usr/bin",
+        )
+        files = [
+            path for path in depscan.scan("--root", root, root / "usr/bin/apt").files() if "/ld-" not in path
+        ][1:]
         victims = [None, *(Path(os.path.realpath(path)).relative_to(root) for path in files), "usr/bin/perl"]
         wrong = 0
         for victim in victims:
             image = ["--image", f"{here}/layout:base", "--tag", "case"]
             run("umoci", "insert", *image, "--whiteout", f"/{victim or 'nothing'}")
             run("umoci", "unpack", "--image", f"{here}/layout:case", here / "bundle")
-            run("skopeo", "--insecure-policy", "copy", "-q", f"oci:{here}/layout:case", f"docker-archive:{here}/case.tar")
+            run(
+                "skopeo",
+                "--insecure-policy",
+                "copy",
+                "-q",
+                f"oci:{here}/layout:case",
+                f"docker-archive:{here}/case.tar",
+            )
             top = here / "bundle/rootfs"
             works = run_in(top, "/", "/usr/bin/apt", "--version").returncode == 0
-            reports = [depscan.scan(*words) for words in (["--root", top, "--command", "apt"], [f"{here}/layout:case"], [here / "case.tar"])]
+            reports = [
+                depscan.scan(*words)
+                for words in (
+                    ["--root", top, "--command", "apt"],
+                    [f"{here}/layout:case"],
+                    [here / "case.tar"],
+                )
+            ]
             messages = {tuple(finding["message"] for finding in report.findings) for report in reports}
             wrong += len(messages) > 1 or any((report.exit_code == 0) != works for report in reports)
             shutil.rmtree(here / "bundle")
@@ -171,7 +218,9 @@ def check_snapshot():
         programs = list(own_programs())
         live, stored = (depscan.scan(*options, *programs).targets for options in ([], ["--root", snapshot]))
     wrong = [one["path"] for one, other in zip(live, stored, strict=True) if one["ok"] != other["ok"]]
-    print(f"snapshot: {binaries} binaries, {seconds:.1f} s, {size / 1e6:.1f} MB; of {len(programs)} programs, another verdict for {wrong}")
+    print(
+        f"snapshot: {binaries} binaries, {seconds:.1f} s, {size / 1e6:.1f} MB; of {len(programs)} programs, another verdict for {wrong}"
+    )
     return not wrong
 
 

@@ -75,7 +75,8 @@ class ImageStore {
     ContainerImage image{tags, std::move(*config)};
     for (const std::string& layer : manifest.layers) image.layers.push_back(blob(layer));
     if (!std::ranges::all_of(image.layers, &Entry::is_file)) return;
-    const auto [known, fresh] = positions_.try_emplace(manifest.config + text::join(manifest.layers, " "), images_.size());
+    const auto [known, fresh] =
+        positions_.try_emplace(manifest.config + text::join(manifest.layers, " "), images_.size());
     if (fresh) images_.push_back(std::move(image));
     for (const std::string& tag : tags) add_once(images_[known->second].tags, tag);
   }

@@ -5,8 +5,13 @@
 
 namespace depscan {
 
+// A package that lies in the root keeps its links to itself.
+bool RootedFiles::confines(const std::string& path) const {
+  return paths::is_within(path, root_) && !is_packaged(path);
+}
+
 Entry RootedFiles::find(const std::string& path) const {
-  if (!paths::is_within(path, root_)) return base().find(path);
+  if (!confines(path)) return base().find(path);
   const FollowedPath followed = follow_links(base(), path, root_);
   Entry entry = find_followed(base(), followed);
   if (entry.kind == EntryKind::absent && !followed.broken && link_target(path))
@@ -16,7 +21,7 @@ Entry RootedFiles::find(const std::string& path) const {
 }
 
 std::optional<std::string> RootedFiles::link_target(const std::string& path) const {
-  if (!paths::is_within(path, root_) || path == root_) return base().link_target(path);
+  if (!confines(path) || path == root_) return base().link_target(path);
   return base().link_target(paths::join(real_path(paths::parent(path)), paths::file_name(path)));
 }
 
@@ -26,7 +31,7 @@ const std::vector<FolderItem>& RootedFiles::list(const std::string& folder) cons
 }
 
 std::string RootedFiles::real_path(const std::string& path) const {
-  return paths::is_within(path, root_) ? follow_links(base(), path, root_).path : base().real_path(path);
+  return confines(path) ? follow_links(base(), path, root_).path : base().real_path(path);
 }
 
 }  // namespace depscan

@@ -27,6 +27,8 @@ class RootedFiles final : public FileSystemView {
   }
 
  private:
+  bool confines(const std::string& path) const;
+
   std::string root_;
 };
 

@@ -66,7 +66,10 @@ def test_the_release_gate(here):
     done = recipe("--on windows-10", here)
     assert done.returncode == 1 and "Visual C++" in done.stdout and "GLIBC_2.34" in done.stdout
 
-    packages.zip_of(here / "dist/app.zip", windows | {"vcruntime140.dll": pe.build(here / "runtime.dll", exports=["memcpy"])})
+    packages.zip_of(
+        here / "dist/app.zip",
+        windows | {"vcruntime140.dll": pe.build(here / "runtime.dll", exports=["memcpy"])},
+    )
     archives.tar_of(here / "dist/app.tar.gz", {"app": Root(here / "old", "glibc-2.28").program("app")})
     assert recipe("--on windows-10", here).returncode == 0
 
@@ -74,7 +77,10 @@ def test_the_release_gate(here):
 def test_the_image(here):
     root = Root(here / "root", "glibc-2.36")
     files = {str(path.relative_to(root.top)): path for path in root.top.rglob("*.so*")}
-    files |= {"etc/os-release": "ID=debian\nVERSION_ID=13", "app": elf.program(here / "app", needs=["libasound.so.2"])}
+    files |= {
+        "etc/os-release": "ID=debian\nVERSION_ID=13",
+        "app": elf.program(here / "app", needs=["libasound.so.2"]),
+    }
     archives.image_of(here / "app.tar", files, Cmd=["/app"])
     assert "app will not load" in recipe("packages.txt", here).stdout
     assert (here / "packages.txt").read_text() == "libasound2t64\n"

@@ -1,9 +1,12 @@
 #include "drivers.hpp"
 
+#include "archives/archives.hpp"
+#include "archives/container.hpp"
 #include "base/format.hpp"
 #include "files/archive_files.hpp"
 #include "files/pyinstaller.hpp"
 #include "files/zip.hpp"
+#include "files/zip_writer.hpp"
 #include "image/contents.hpp"
 #include "image/demangle.hpp"
 #include "image/dlopen_note.hpp"
@@ -18,11 +21,8 @@
 #include "records/records.hpp"
 #include "records/scripts.hpp"
 #include "report/report.hpp"
-#include "scan/scanner.hpp"
-#include "archives/archives.hpp"
-#include "archives/container.hpp"
-#include "files/zip_writer.hpp"
 #include "scan/scan.hpp"
+#include "scan/scanner.hpp"
 #include "trace/glibc_log.hpp"
 
 namespace depscan::drive {
@@ -109,7 +109,8 @@ std::vector<std::pair<std::string, std::string_view>> files_in(std::string_view 
 }
 
 std::string report_in_every_format(const Result& result) {
-  for (const auto format : {report::tree, report::list, report::json, report::sarif, report::github, report::dot, report::html, report::packages})
+  for (const auto format : {report::tree, report::list, report::json, report::sarif, report::github,
+                            report::dot, report::html, report::packages})
     format(result, {.all = result.targets.size() % 2 == 0});
   report::why_text(result, "*", {});
   return result.errors.empty() ? "" : result.errors.front().reason;
@@ -168,7 +169,8 @@ std::string records(std::string_view bytes) {
 std::string scan(std::string_view bytes) {
   MemoryFiles files;
   files.add_folder("/scanned");
-  for (const auto& [name, content] : files_in(bytes)) files.add_file("/scanned" + paths::shorten("/x/../" + name), std::string(content));
+  for (const auto& [name, content] : files_in(bytes))
+    files.add_file("/scanned" + paths::shorten("/x/../" + name), std::string(content));
   const Request request{.targets = {"/scanned"}, .root = "/scanned", .ignore = {"*a*"}, .jobs = 1};
   return report_in_every_format(scan_with(Context(request, files.machine())));
 }
@@ -178,12 +180,14 @@ std::string archive(std::string_view bytes) {
   files.add_file("/archive.conda", std::string(bytes));
   return complaint_of([&] {
     const Entry entry = files.find("/archive.conda");
-    const ArchiveKind kind = archive_kind_of(starts_like_zip(bytes) ? entry.path : "a.tar", files.read(entry)).value_or(ArchiveKind::tar);
+    const ArchiveKind kind = archive_kind_of(starts_like_zip(bytes) ? entry.path : "a.tar", files.read(entry))
+                                 .value_or(ArchiveKind::tar);
     OpenArchive opened = open_archive(files, entry, kind, files.read(entry), Reader::mapped);
     const std::vector<Member> members = opened.members;
     const ArchiveFiles mounted(files, entry.path, std::move(opened.bytes), std::move(opened.members));
     if (holds_container_images(mounted, mounted.folder()))
-      read_members(members_of_image(mounted, container_images_in(mounted, mounted.folder()).front(), Reader::mapped, 1));
+      read_members(members_of_image(mounted, container_images_in(mounted, mounted.folder()).front(),
+                                    Reader::mapped, 1));
     read_members(members);
   });
 }

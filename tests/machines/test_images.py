@@ -18,7 +18,10 @@ LOADER = "lib64/ld-linux-x86-64.so.2"
 @pytest.fixture
 def base(here):
     """A layer with the C library, in which /lib is a link to /usr/lib."""
-    files = {f"usr/{MULTIARCH}/{name}": Path("/", MULTIARCH, name) for name in ("libc.so.6", "ld-linux-x86-64.so.2")}
+    files = {
+        f"usr/{MULTIARCH}/{name}": Path("/", MULTIARCH, name)
+        for name in ("libc.so.6", "ld-linux-x86-64.so.2")
+    }
     return files | {"lib": Link("usr/lib"), LOADER: Link(f"/{MULTIARCH}/ld-linux-x86-64.so.2")}
 
 
@@ -35,7 +38,11 @@ def own(here):
 def essence(report, top):
     """The findings, wherever the machine's files lie."""
     keys = ["code", "cause", "severity", "names", "chain", "message"]
-    return [[str(finding[key]).replace(str(top), "") for key in keys] + [fix["command"] for fix in finding["fixes"]] for finding in report.findings]
+    return [
+        [str(finding[key]).replace(str(top), "") for key in keys]
+        + [fix["command"] for fix in finding["fixes"]]
+        for finding in report.findings
+    ]
 
 
 def every_form(here, layout):
@@ -47,17 +54,31 @@ def every_form(here, layout):
         ("dir", "dir:{}", []),
     ]:
         source = f"docker-archive:{here}/docker.tar" if name == "zstd" else f"oci:{layout}:app"
-        tool("skopeo", "--insecure-policy", "copy", "--quiet", *options, source, destination.format(here / name))
+        tool(
+            "skopeo",
+            "--insecure-policy",
+            "copy",
+            "--quiet",
+            *options,
+            source,
+            destination.format(here / name),
+        )
         yield here / name
     tool("gzip", "-1", here / "docker.tar")
     yield here / "docker.tar.gz"
 
 
-@pytest.mark.parametrize("change, works", [("none", True), ("whiteout", False), ("opaque", False), ("older", False), ("no variable", False)])
+@pytest.mark.parametrize(
+    "change, works",
+    [("none", True), ("whiteout", False), ("opaque", False), ("older", False), ("no variable", False)],
+)
 def test_images_of_umoci_and_skopeo_are_their_roots(here, change, works):
     root = Root(here / "base", "glibc-2.36")
     elf.program(root.top / "srv/app", needs=["libown.so.1"], uses=["f"], flags=["-Wl,-z,now"])
-    os.link(elf.library(root.top / "opt/lib/libown.so.1.0", soname="libown.so.1", defines=["f"]), root.top / "opt/lib/libown.so.1")
+    os.link(
+        elf.library(root.top / "opt/lib/libown.so.1.0", soname="libown.so.1", defines=["f"]),
+        root.top / "opt/lib/libown.so.1",
+    )
     link(root.top / "srv/libs", "/opt/lib")
     image = ["--image", f"{here}/layout:app"]
     tool("umoci", "init", "--layout", here / "layout")
@@ -69,13 +90,24 @@ def test_images_of_umoci_and_skopeo_are_their_roots(here, change, works):
     else:
         tool("umoci", "insert", *image, *["--opaque"] * (change == "opaque"), here / "upper", "/opt/lib")
     env = {} if change == "no variable" else {"LD_LIBRARY_PATH": "libs"}
-    settings = ["--config.entrypoint=./app", "--config.workingdir=/srv", *(f"--config.env={name}={value}" for name, value in env.items())]
+    settings = [
+        "--config.entrypoint=./app",
+        "--config.workingdir=/srv",
+        *(f"--config.env={name}={value}" for name, value in env.items()),
+    ]
     tool("umoci", "config", *image, *settings)
     tool("umoci", "unpack", *image, here / "bundle")
 
     top = here / "bundle/rootfs"
     assert (run_in(top, "/srv", "./app", env=env).returncode == 0) == works
-    unpacked = scan("--root", top, "--cwd", top / "srv", *(f"--env={name}={value}" for name, value in env.items()), top / "srv/app")
+    unpacked = scan(
+        "--root",
+        top,
+        "--cwd",
+        top / "srv",
+        *(f"--env={name}={value}" for name, value in env.items()),
+        top / "srv/app",
+    )
     for form in every_form(here, here / "layout"):
         for report in scan(form), scan("--root", form, "--command", "/srv/app"):
             assert (report.exit_code == 0) == works, form
@@ -92,7 +124,9 @@ def test_a_whiteout_spares_its_own_layer_and_a_hard_link(here, base, app, own):
     lower = base | {"app": app, "opt/first": own, "opt/libown.so.1": Link("opt/first", hard=True)}
     scan(image_of(here / "a.tar", lower, {"opt/.wh.first": ""}, **config)).sound()
     scan(image_of(here / "b.tar", lower, {"opt/libown.so.1": own, "opt/.wh..wh..opq": ""}, **config)).sound()
-    scan(image_of(here / "c.tar", lower, {"opt": "a file"}, {"opt": FOLDER}, **config)).only("missing-library")
+    scan(image_of(here / "c.tar", lower, {"opt": "a file"}, {"opt": FOLDER}, **config)).only(
+        "missing-library"
+    )
 
 
 @pytest.mark.parametrize(
@@ -108,28 +142,41 @@ def test_the_way_to_the_program(here, base, app, config):
     plain = elf.program(here / "built/plain")
     files = {"srv/app": app, "bin/sh": plain, "bin/tini": plain, "entry.sh": '#!/bin/sh\nset -e\nexec "$@"\n'}
     report = scan(image_of(here / "image", base | files, **config))
-    assert report.only("missing-library")["name"] == "libown.so.1" and report.targets[0]["path"].endswith("!/srv/app")
+    assert report.only("missing-library")["name"] == "libown.so.1" and report.targets[0]["path"].endswith(
+        "!/srv/app"
+    )
 
 
 def test_an_entry_point_that_is_not_there(here, base, app):
     assert scan(image_of(here / "a.tar", base, Cmd=["app"])).only("missing-program")["name"] == "app"
     image = image_of(here / "b.tar", base | {"srv/app": app})
     assert "--command" in run(image).stderr
-    for words in [["--root", image, "--command", "/srv"], [image, "--command", "/srv/app"], ["--root", image, app]]:
+    for words in [
+        ["--root", image, "--command", "/srv"],
+        [image, "--command", "/srv/app"],
+        ["--root", image, app],
+    ]:
         scan(*words).only("missing-library")
 
 
 def test_a_python_script_is_followed_in_a_compressed_layer(here, base):
     python = {"usr/bin/python3.11": elf.program(here / "built/python"), "usr/lib/python3.11/os.py": ""}
-    site = {"usr/lib/python3.11/site-packages/tool.py": "import native\n" + "#" * 100,
-            "usr/lib/python3.11/site-packages/native.so": elf.library(here / "built/native.so", needs=["libgone.so.1"]),
-            "srv/main.py": "import tool\n" + "#" * 100}
+    site = {
+        "usr/lib/python3.11/site-packages/tool.py": "import native\n" + "#" * 100,
+        "usr/lib/python3.11/site-packages/native.so": elf.library(
+            here / "built/native.so", needs=["libgone.so.1"]
+        ),
+        "srv/main.py": "import tool\n" + "#" * 100,
+    }
     image = image_of(here / "a.tar", base | python, site, Cmd=["python3.11", "main.py"], WorkingDir="/srv")
     assert scan(image).only("missing-library")["name"] == "libgone.so.1"
 
 
 def test_the_driver_is_the_runtimes_to_bring(here, base):
-    files = base | {"app": elf.program(here / "built/app", needs=["libcuda.so.1"]), "plain": elf.program(here / "built/plain")}
+    files = base | {
+        "app": elf.program(here / "built/app", needs=["libcuda.so.1"]),
+        "plain": elf.program(here / "built/plain"),
+    }
     report = scan(image_of(here / "a.tar", files, Cmd=["/app"])).sound()
     assert report.module("libcuda.so.1")["status"] == "assumed" and "--gpus" in report.assumptions
 
@@ -138,7 +185,9 @@ def test_the_driver_is_the_runtimes_to_bring(here, base):
         baked = {f"usr/{MULTIARCH}/libcuda.so.1": content}
         scan(image_of(here / "b.tar", files, baked, Cmd=["/app"])).only(code, "driver")
         scan(image_of(here / "c.tar", files, baked, Cmd=["/plain"])).only(code, "driver", "warning")
-    scan(image_of(here / "d.tar", files, {"usr/local/cuda/lib64/stubs/libcuda.so": stub}, Cmd=["/app"])).sound()
+    scan(
+        image_of(here / "d.tar", files, {"usr/local/cuda/lib64/stubs/libcuda.so": stub}, Cmd=["/app"])
+    ).sound()
 
 
 def test_several_platforms_and_tags(here, base, app, own):
@@ -147,13 +196,18 @@ def test_several_platforms_and_tags(here, base, app, own):
     arm = layout.image([{"other": ""}], architecture="arm64", Cmd=["/app"])
     never_pulled = {"digest": "sha256:" + "0" * 64, "platform": {"os": "linux", "architecture": "s390x"}}
     attestation = layout.image([], architecture="unknown", system="unknown")
-    index = layout.blob({"manifests": [arm, never_pulled, good, attestation]}, annotations={"org.opencontainers.image.ref.name": "good"})
+    index = layout.blob(
+        {"manifests": [arm, never_pulled, good, attestation]},
+        annotations={"org.opencontainers.image.ref.name": "good"},
+    )
     image = layout.write(here / "a.tar", index)
     assert "linux/arm64" in scan(image).sound().skipped[str(image)]
     scan(image, "--platform", "linux/arm64").only("missing-program")
     assert "only good for linux/arm64" in run(image, "--platform", "linux/s390x").stderr
 
-    bad = layout.image([base, {"app": app}], Cmd=["/app"]) | {"annotations": {"org.opencontainers.image.ref.name": "bad"}}
+    bad = layout.image([base, {"app": app}], Cmd=["/app"]) | {
+        "annotations": {"org.opencontainers.image.ref.name": "bad"}
+    }
     image = layout.write(here / "b", index, bad)
     assert [target["ok"] for target in scan(image).targets] == [True, False]
     scan(f"{image}:good").sound()
@@ -168,7 +222,10 @@ def test_damaged_and_foreign_images_are_refused(here, base):
     assert f"has a layer, {layer.name}, that is cut short" in run(image).stderr
     layer.unlink()
     assert "it lacks sha256:" in run(image).stderr
-    assert "is an image for windows/amd64" in run(image_of(here / "w.tar", {}, system="windows", Cmd=["a"])).stderr
+    assert (
+        "is an image for windows/amd64"
+        in run(image_of(here / "w.tar", {}, system="windows", Cmd=["a"])).stderr
+    )
 
 
 def test_a_manifest_cannot_name_a_file_elsewhere(here, base):

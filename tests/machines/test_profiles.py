@@ -19,7 +19,9 @@ def needing(here, version, library="libc.so.6"):
 
 
 def newest(library, series):
-    versions = re.findall(rf"Name: {series}_([\d.]+)$", tool("readelf", "-V", library).split("Version needs")[0], re.M)
+    versions = re.findall(
+        rf"Name: {series}_([\d.]+)$", tool("readelf", "-V", library).split("Version needs")[0], re.M
+    )
     return max([int(part) for part in version.split(".")] for version in versions)
 
 
@@ -31,13 +33,29 @@ def check_newest(here, profile, library, series):
 
 
 @pytest.mark.loaders
-@pytest.mark.parametrize("profile, libc", [("rhel-7", "glibc-2.17"), ("rhel-8", "glibc-2.28"), ("debian-12", "glibc-2.36"), ("debian-13", "glibc-2.41")])
+@pytest.mark.parametrize(
+    "profile, libc",
+    [
+        ("rhel-7", "glibc-2.17"),
+        ("rhel-8", "glibc-2.28"),
+        ("debian-12", "glibc-2.36"),
+        ("debian-13", "glibc-2.41"),
+    ],
+)
 def test_a_profile_has_the_versions_of_its_real_glibc(here, profile, libc):
     real = write(here / "real/libc.so.6", LIBCS[libc].file(f"{LIBCS[libc].folder}/libc.so.6").read_bytes())
     check_newest(here, profile, real, "GLIBC")
 
 
-@pytest.mark.parametrize("library, series", [("libstdc++.so.6", "GLIBCXX"), ("libstdc++.so.6", "CXXABI"), ("libgcc_s.so.1", "GCC"), ("libz.so.1", "ZLIB")])
+@pytest.mark.parametrize(
+    "library, series",
+    [
+        ("libstdc++.so.6", "GLIBCXX"),
+        ("libstdc++.so.6", "CXXABI"),
+        ("libgcc_s.so.1", "GCC"),
+        ("libz.so.1", "ZLIB"),
+    ],
+)
 def test_debian_12_has_this_machines_runtimes(here, library, series):
     check_newest(here, "debian-12", Path("/", MULTIARCH, library), series)
 
@@ -47,7 +65,12 @@ def test_too_new_a_version_names_its_symbols(here):
     report = scan("--on", "debian-11", library)
     assert "arc4random" in report.only("missing-version", "too-old")["message"]
     assert (report.module("libc.so.6")["status"], report.module("libc.so.6")["path"]) == ("assumed", None)
-    assert report.document["machine"] == {"system": "linux", "release": "Debian 11", "libc": "glibc 2.31", "variables": {}}
+    assert report.document["machine"] == {
+        "system": "linux",
+        "release": "Debian 11",
+        "libc": "glibc 2.31",
+        "variables": {},
+    }
 
 
 def test_a_shipped_cxx_runtime_serves(here):
@@ -81,7 +104,11 @@ def test_nothing_of_this_machine_counts(here):
 @pytest.mark.parametrize(
     "profile, needs, expected",
     [
-        ("debian-12", ["libasound.so.2", "libX11.so.6", "libnss3.so", "libz.so.1"], "libasound2 libnss3 libx11-6"),
+        (
+            "debian-12",
+            ["libasound.so.2", "libX11.so.6", "libnss3.so", "libz.so.1"],
+            "libasound2 libnss3 libx11-6",
+        ),
         ("debian-13", ["libasound.so.2", "libQt5Core.so.5"], "libasound2t64 libqt5core5t64"),
         ("ubuntu-22.04", ["libasound.so.2", "libicuuc.so.70"], "libasound2 libicu70"),
         ("ubuntu-24.04", ["libasound.so.2", "libjpeg.so.8"], "libasound2t64 libjpeg-turbo8"),
@@ -96,7 +123,15 @@ def test_a_packaged_library_is_a_warning_that_names_the_package(here, profile, n
     assert run("--on", profile, "--format", "packages", library).stdout.split() == expected.split()
 
 
-@pytest.mark.parametrize("profile, name", [("debian-12", "libssl.so.1.1"), ("ubuntu-22.04", "libssl.so.1.1"), ("rhel-7", "libssl.so.3"), ("debian-12", "libengine.so")])
+@pytest.mark.parametrize(
+    "profile, name",
+    [
+        ("debian-12", "libssl.so.1.1"),
+        ("ubuntu-22.04", "libssl.so.1.1"),
+        ("rhel-7", "libssl.so.3"),
+        ("debian-12", "libengine.so"),
+    ],
+)
 def test_a_library_that_the_release_does_not_package_is_an_error(here, profile, name):
     library = elf.library(here / "liba.so", needs=[name])
     assert scan("--on", profile, library).exit_code == 1
@@ -107,9 +142,18 @@ def test_a_library_that_the_release_does_not_package_is_an_error(here, profile, 
 @pytest.mark.parametrize(
     "release, command",
     [
-        ('ID=debian\nVERSION_ID="12"', "apt-get update && apt-get install -y --no-install-recommends libasound2 libx11-6"),
-        ('ID=linuxmint\nID_LIKE="ubuntu debian"\nVERSION_ID=22\nUBUNTU_CODENAME=noble', "libasound2t64 libx11-6"),
-        ('ID=rocky\nID_LIKE="rhel centos fedora"\nVERSION_ID=9.3', "dnf install -y 'libX11.so.6()(64bit)' 'libasound.so.2()(64bit)'"),
+        (
+            'ID=debian\nVERSION_ID="12"',
+            "apt-get update && apt-get install -y --no-install-recommends libasound2 libx11-6",
+        ),
+        (
+            'ID=linuxmint\nID_LIKE="ubuntu debian"\nVERSION_ID=22\nUBUNTU_CODENAME=noble',
+            "libasound2t64 libx11-6",
+        ),
+        (
+            'ID=rocky\nID_LIKE="rhel centos fedora"\nVERSION_ID=9.3',
+            "dnf install -y 'libX11.so.6()(64bit)' 'libasound.so.2()(64bit)'",
+        ),
         ("ID=centos\nVERSION_ID=7", "yum install -y 'libX11.so.6()(64bit)' 'libasound.so.2()(64bit)'"),
     ],
 )
@@ -118,19 +162,31 @@ def test_one_command_for_the_machines_own_manager(here, release, command):
     write(root.top / "etc/os-release", release)
     for name in "libasound.so.2", "libX11.so.6":
         elf.library(here / f"app/uses-{name}.so", needs=[name])
-    (line,) = [line for line in run(*root.options, here / "app").stdout.splitlines() if line.startswith("all packages:")]
+    (line,) = [
+        line
+        for line in run(*root.options, here / "app").stdout.splitlines()
+        if line.startswith("all packages:")
+    ]
     assert line.endswith(command)
 
 
 def test_under_a_policy_all_else_is_bundled_but_the_driver(here):
-    scan("--on", "manylinux_2_28", elf.library(here / "liba.so", needs=["libX11.so.6", "libcuda.so.1"])).sound()
-    scan("--on", "manylinux2014", elf.library(here / "libb.so", needs=["libssl.so.3"])).only("missing-library", "not-bundled")
-    scan("--on", "debian-12", elf.library(here / "libc_.so", needs=["libcuda.so.1"])).only("missing-library", "driver", "warning")
+    scan(
+        "--on", "manylinux_2_28", elf.library(here / "liba.so", needs=["libX11.so.6", "libcuda.so.1"])
+    ).sound()
+    scan("--on", "manylinux2014", elf.library(here / "libb.so", needs=["libssl.so.3"])).only(
+        "missing-library", "not-bundled"
+    )
+    scan("--on", "debian-12", elf.library(here / "libc_.so", needs=["libcuda.so.1"])).only(
+        "missing-library", "driver", "warning"
+    )
 
 
 def test_a_wheel_is_held_to_its_own_tag(here):
     def wheel(tag, extension, **more):
-        return scan(packages.zip_of(here / f"a-1-cp311-cp311-{tag}_x86_64.whl", {"a/ext.so": extension, **more}))
+        return scan(
+            packages.zip_of(here / f"a-1-cp311-cp311-{tag}_x86_64.whl", {"a/ext.so": extension, **more})
+        )
 
     unbundled = elf.library(here / "ext.so", needs=["libssl.so.3"], runpath="$ORIGIN/..")
     (finding,) = wheel("manylinux_2_28", unbundled).findings
@@ -143,12 +199,17 @@ def test_a_wheel_is_held_to_its_own_tag(here):
 
 
 def test_the_visual_cpp_runtime_is_for_the_packager_to_bring(here):
-    program = pe.build(here / "app.exe", imports={"vcruntime140.dll": ["memcpy"], "api-ms-win-crt-heap-l1-1-0.dll": ["free"]})
+    program = pe.build(
+        here / "app.exe", imports={"vcruntime140.dll": ["memcpy"], "api-ms-win-crt-heap-l1-1-0.dll": ["free"]}
+    )
     finding = scan("--on", "windows-10", program).only("missing-library", "redistributable")
     assert "ship vcruntime140.dll" in advice(finding) and "installer" in advice(finding)
     pe.build(here / "vcruntime140.dll", exports=["memcpy"])
     scan("--on", "windows-10", program).sound()
-    assert "Universal C Runtime" in scan("--on", "windows-7", program).only("missing-library", "redistributable")["message"]
+    assert (
+        "Universal C Runtime"
+        in scan("--on", "windows-7", program).only("missing-library", "redistributable")["message"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -173,9 +234,17 @@ def test_several_profiles_end_in_a_line_each(here):
     pe.build(here / "dist/app.exe", imports={"kernel32.dll": ["CreateFile2"]})
     elf.library(here / "dist/liba.so")
     options = ["--on", "windows-7", "--on", "windows-10", "--on", "rhel-8", here / "dist"]
-    assert run(*options).stdout.splitlines()[-3:] == ["windows-7: app.exe will not load: 1 error", "windows-10: app.exe will load", "rhel-8: liba.so will load"]
+    assert run(*options).stdout.splitlines()[-3:] == [
+        "windows-7: app.exe will not load: 1 error",
+        "windows-10: app.exe will load",
+        "rhel-8: liba.so will load",
+    ]
     report = scan(*options)
-    assert [(each["name"], each["ok"]) for each in report.document["profiles"]] == [("windows-7", False), ("windows-10", True), ("rhel-8", True)]
+    assert [(each["name"], each["ok"]) for each in report.document["profiles"]] == [
+        ("windows-7", False),
+        ("windows-10", True),
+        ("rhel-8", True),
+    ]
     assert [target["profile"] for target in report.targets] == ["windows-7", "windows-10", "rhel-8"]
 
 

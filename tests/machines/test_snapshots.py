@@ -25,7 +25,10 @@ def customer(here):
     write(root.top / "etc/ld.so.conf", "# A-SECRET-REMARK\n")
     program = elf.program(root.top / "opt/app/bin/app", needs=["libown.so.1"], uses=["f"])
     words = [*root.options, "--env", "TOKEN=A-SECRET-VALUE", "--env", "LD_LIBRARY_PATH=/opt/app/bin", program]
-    outputs = {format: run("--format", format, *words).stdout for format in ("tree", "json", "list", "sarif", "github", "dot", "html")}
+    outputs = {
+        format: run("--format", format, *words).stdout
+        for format in ("tree", "json", "list", "sarif", "github", "dot", "html")
+    }
     outputs["why"] = run("why", "libown.so.1", *words).stdout
     assert run("--snapshot", here / "snapshot.zip", *words).stdout == outputs["tree"]
     shutil.rmtree(root.top)
@@ -38,7 +41,9 @@ def test_it_replays_in_every_format(customer):
     for format, output in outputs.items():
         done = run("--format", format, snapshot)
         assert (done.stdout, done.returncode) == (output, 1)
-    assert run("--ignore", "libown*", snapshot).returncode == run("--fail-on", "never", snapshot).returncode == 0
+    assert (
+        run("--ignore", "libown*", snapshot).returncode == run("--fail-on", "never", snapshot).returncode == 0
+    )
 
 
 def test_it_holds_no_secret_and_inspect_shows_what_it_holds(customer):
@@ -48,7 +53,9 @@ def test_it_holds_no_secret_and_inspect_shows_what_it_holds(customer):
     assert b"libextra.so.2" in content and b"A-SECRET" not in content and b"libunrelated" not in content
     summary = depscan.inspect(snapshot)
     assert {"name": "variable", "value": "LD_LIBRARY_PATH=/opt/app/bin"} in summary["facts"]
-    assert [file["is"] for file in summary["files"] if file["path"].endswith("libextra.so.2")] == ["its facts"]
+    assert [file["is"] for file in summary["files"] if file["path"].endswith("libextra.so.2")] == [
+        "its facts"
+    ]
 
 
 def test_a_proposed_path_is_simulated(customer):
@@ -85,13 +92,17 @@ def test_names_that_are_not_utf_8(here):
 @pytest.mark.loaders
 def test_random_linux_layouts(tmp_path):
     libcs = ["glibc-2.17", "glibc-2.41", "musl-1.2.5"]
-    outcomes = {snapshots.check_linux(seed, tmp_path / f"{seed}/of/test", libcs[seed % 3]) for seed in range(9)}
+    outcomes = {
+        snapshots.check_linux(seed, tmp_path / f"{seed}/of/test", libcs[seed % 3]) for seed in range(9)
+    }
     assert outcomes == set(snapshots.OUTCOMES)
 
 
 @pytest.mark.whole
 def test_random_windows_layouts(tmp_path, wine_prefix):
-    assert {snapshots.check_windows(seed, tmp_path / f"{seed}/of/test") for seed in range(3)} <= set(snapshots.OUTCOMES)
+    assert {snapshots.check_windows(seed, tmp_path / f"{seed}/of/test") for seed in range(3)} <= set(
+        snapshots.OUTCOMES
+    )
 
 
 @pytest.mark.whole
@@ -104,14 +115,19 @@ def test_each_program_reads_what_the_other_writes(here, customer, wine_prefix):
     assert on_windows(wine.spelt(snapshot), "--path", "/opt/app/lib")["ok"]
 
     pe.build(here / "app/lib/dep.dll", exports=["f"])
-    program = pe.build(here / "app/app.exe", imports={"dep.dll": ["f"], "api-ms-win-core-synch-l1-2-0.dll": ["Sleep"]})
+    program = pe.build(
+        here / "app/app.exe", imports={"dep.dll": ["f"], "api-ms-win-core-synch-l1-2-0.dll": ["Sleep"]}
+    )
     there = on_windows("--snapshot", wine.spelt(here / "windows.zip"), wine.spelt(program))
     shutil.rmtree(here / "app")
     assert scan(here / "windows.zip").document == there
     scan(here / "windows.zip", *verified_fix(there["targets"][0]["findings"][0])["args"]).sound()
     new = pe.build(here / "new/app.exe", imports={"winmm.dll": ["timeGetTime"], "gone.dll": ["f"]})
     report = scan("--root", here / "windows.zip", new)
-    assert report.only("missing-library")["name"] == "gone.dll" and report.module("winmm.dll")["status"] == "found"
+    assert (
+        report.only("missing-library")["name"] == "gone.dll"
+        and report.module("winmm.dll")["status"] == "found"
+    )
 
 
 def test_a_snapshot_of_version_1_opens_whole():
@@ -145,7 +161,10 @@ def test_it_replaces_only_a_snapshot(here):
     program = pe.build(here / "app.exe")
     for victim in program, write(here / "notes.txt", "notes"), packages.zip_of(here / "a.zip", {"a": "b"}):
         before = victim.read_bytes()
-        assert run("--root", root, "--snapshot", victim, program).returncode == 2 and victim.read_bytes() == before
+        assert (
+            run("--root", root, "--snapshot", victim, program).returncode == 2
+            and victim.read_bytes() == before
+        )
     contents = []
     for _ in range(2):
         assert run("--root", root, "--snapshot", here / "new.zip", program).returncode == 0

@@ -11,6 +11,7 @@ import pytest
 from support import archives, depscan, elf, packages, pe
 from support.archives import FOLDER, Link, tar_of
 from support.depscan import run, scan
+from support.roots import Root
 from support.tools import link, patch, write
 from support.tools import run as tool
 
@@ -77,6 +78,10 @@ def test_no_name_or_link_leads_out(here):
         report = scan(archive)
         assert report.exit_code == 1 and report.files()[0] == f"{archive}!/bin/app"
         assert not [path for path in report.files() if "outside" in path]
+    root = Root(here / "root", "glibc-2.36")
+    elf.library(root.top / "opt/libown.so.1", defines=["f"])
+    archive = tar_of(root.top / "a.tar", {"bin/app": program, "lib/libown.so.1": Link("/opt/libown.so.1")})
+    assert scan(*root.options, archive).exit_code == 1
     archive = tar_of(here / "b.tar", {"bin/app": program, "lib/libown.so.1": Link(way, hard=True)})
     assert "hard link to a file that is not in it" in refusal(archive)
 
@@ -99,7 +104,11 @@ def test_archives_within_archives(here):
 
 def test_what_was_not_kept_is_read_again(here):
     program = pe.build(here / "built/app.exe")
-    packages.pyinstaller(program, "python311.dll", {"python311.dll": pe.build(here / "built/p.dll", imports={"gone.dll": ["f"]})})
+    packages.pyinstaller(
+        program,
+        "python311.dll",
+        {"python311.dll": pe.build(here / "built/p.dll", imports={"gone.dll": ["f"]})},
+    )
     archive = tar_of(here / "a.tar.gz", {"app.exe": program})
     assert scan(archive).only("missing-library")["name"] == "gone.dll"
 
@@ -107,7 +116,9 @@ def test_what_was_not_kept_is_read_again(here):
 def test_a_bomb_is_refused_before_it_is_unpacked(here):
     header = tarfile.TarInfo("libbig.so")
     header.size = 3 << 30
-    assert "more than 200 times its size" in refusal(write(here / "a.tar.gz", zlib.compress(header.tobuf() + bytes(1 << 20), wbits=31)))
+    assert "more than 200 times its size" in refusal(
+        write(here / "a.tar.gz", zlib.compress(header.tobuf() + bytes(1 << 20), wbits=31))
+    )
     assert "128 folders deep" in refusal(tar_of(here / "b.tar", {"a/" * 200 + "b": ""}))
 
 
@@ -115,8 +126,13 @@ def test_a_bomb_is_refused_before_it_is_unpacked(here):
 def test_memory_follows_the_largest_member(here):
     size = 16 << 20
     library = elf.library(here / "liba.so").read_bytes() + os.urandom(size // 100) + bytes(size)
-    archive = tar_of(here / "a.tar.zst", {f"lib{number}x.so": library[:-size] + os.urandom(size // 100) + bytes(size) for number in range(16)})
-    done = subprocess.run(["/usr/bin/time", "-f%M", depscan.PROGRAM, "-q", archive], capture_output=True, text=True)
+    archive = tar_of(
+        here / "a.tar.zst",
+        {f"lib{number}x.so": library[:-size] + os.urandom(size // 100) + bytes(size) for number in range(16)},
+    )
+    done = subprocess.run(
+        ["/usr/bin/time", "-f%M", depscan.PROGRAM, "-q", archive], capture_output=True, text=True
+    )
     assert done.returncode == 0 and int(done.stderr) << 10 < 4 * size
 
 
@@ -149,6 +165,14 @@ def test_a_conda_package(here, name):
     scan(archives.conda_of(here / name, members, ["vc >=14"])).only("missing-library", "not-bundled")
 
 
+def test_the_systems_library_only_stands_in_for_a_conda_dependency(here):
+    members = {
+        "lib/liba.so": elf.library(here / "liba.so", needs=["libz.so.1"], uses=["deflateFromTheFuture"])
+    }
+    scan(archives.conda_of(here / "a.conda", members, ["libzlib >=9"])).sound()
+    scan(archives.conda_of(here / "a.conda", members)).only("missing-symbol")
+
+
 @pytest.mark.parametrize("compression", ["gzip", "xz", "zstd"])
 def test_an_app_image(here, compression):
     tree = here / "AppDir"
@@ -158,7 +182,10 @@ def test_an_app_image(here, compression):
     assert scan(image.parent).only("missing-library", "not-searched")["name"] == "libown.so.1"
 
     (tree / "AppRun").unlink()
-    write(tree / "AppRun", '#!/bin/sh\nHERE="$(dirname "$0")"\nexport LD_LIBRARY_PATH="$HERE/usr/lib"\nexec "$HERE/usr/bin/app"\n')
+    write(
+        tree / "AppRun",
+        '#!/bin/sh\nHERE="$(dirname "$0")"\nexport LD_LIBRARY_PATH="$HERE/usr/lib"\nexec "$HERE/usr/bin/app"\n',
+    )
     image = archives.app_image_of(image, tree, compression)
     assert str(scan(image).sound().path_of("libown.so.1")).startswith(f"{image}!/usr/lib/")
     assert "cut short" in refusal(write(image, image.read_bytes()[:-100]))
@@ -167,8 +194,13 @@ def test_an_app_image(here, compression):
 @portable
 @pytest.mark.parametrize("zip_of", [packages.zip_of, packages.zip64_of])
 def test_a_zip_behind_a_stub(here, zip_of):
-    payload = zip_of(here / "built/a.zip", windows_app(here, whole=False) | {"data": os.urandom(2000)}).read_bytes()
-    for name, stub in {"setup.exe": pe.build(here / "built/stub.exe").read_bytes(), "tool": b"#!/usr/bin/env python3\n"}.items():
+    payload = zip_of(
+        here / "built/a.zip", windows_app(here, whole=False) | {"data": os.urandom(2000)}
+    ).read_bytes()
+    for name, stub in {
+        "setup.exe": pe.build(here / "built/stub.exe").read_bytes(),
+        "tool": b"#!/usr/bin/env python3\n",
+    }.items():
         file = write(here / "dist" / name, stub + payload)
         for target in file, file.parent:
             assert scan(target).only("missing-library")["name"] == "dep.dll"

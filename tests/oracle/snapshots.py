@@ -15,7 +15,10 @@ def essence(report, snapshot):
     def plain(text):
         return str(text).replace(f"{snapshot}!", "")
 
-    findings = [[plain(finding[key]) for key in ("code", "cause", "severity", "names", "chain", "message")] for finding in report.all_findings]
+    findings = [
+        [plain(finding[key]) for key in ("code", "cause", "severity", "names", "chain", "message")]
+        for finding in report.all_findings
+    ]
     return findings, [(module["name"], module["status"], plain(module["path"])) for module in report.modules]
 
 
@@ -29,15 +32,24 @@ def replays(top, arguments):
     # Any option of the process makes it simulate.
     simulated = depscan.scan(snapshot, "--env", "UNREAD=1")
     assert essence(simulated, snapshot) == essence(depscan.Report(first), snapshot)
-    assert [target["unchecked"] for target in simulated.targets] == [target["unchecked"] for target in depscan.Report(first).targets]
+    assert [target["unchecked"] for target in simulated.targets] == [
+        target["unchecked"] for target in depscan.Report(first).targets
+    ]
     return OUTCOMES[first.returncode]
 
 
 def check_linux(seed, top, libc):
     layout = linux_layouts.Layout(seed, top, libc)
     layout.build()
-    options = [*layout.root.options, "--cwd", top, *(f"--env={name}={value}" for name, value in layout.env.items())]
-    return replays(top, [*options, *(["--host", layout.program, layout.plugin] if layout.plugin else [layout.program])])
+    options = [
+        *layout.root.options,
+        "--cwd",
+        top,
+        *(f"--env={name}={value}" for name, value in layout.env.items()),
+    ]
+    return replays(
+        top, [*options, *(["--host", layout.program, layout.plugin] if layout.plugin else [layout.program])]
+    )
 
 
 def check_windows(seed, top):

@@ -61,7 +61,11 @@ def _path_variable(path):
 
 
 def arguments_for(program, plugin=None, *, mode, path, added, cwd):
-    options = ["--env", f"PATH={_path_variable(path)}", *(word for folder in added for word in ("--dll-dir", folder))]
+    options = [
+        "--env",
+        f"PATH={_path_variable(path)}",
+        *(word for folder in added for word in ("--dll-dir", folder)),
+    ]
     target = ["--host", program, "--search", mode, plugin] if plugin else [program]
     return ["--root", wine.PREFIX, "--cwd", cwd, *options, *target]
 

@@ -118,7 +118,12 @@ def build_case(seed, top):
         **extras,
     )
     quoted = f'"{wine.spelt(top / "path1")}"' if layout.flaw() else top / "path1"
-    settings = {"mode": mode or "standard", "path": [quoted, top / "path2"], "added": [top / "add1", top / "add2"], "cwd": top / "work"}
+    settings = {
+        "mode": mode or "standard",
+        "path": [quoted, top / "path2"],
+        "added": [top / "add1", top / "add2"],
+        "cwd": top / "work",
+    }
     return [program, target] if mode else [target], settings
 
 

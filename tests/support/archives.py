@@ -32,7 +32,10 @@ def tar_bytes(members, compression=""):
         for name, member in members.items() if isinstance(members, dict) else members:
             info, content = tarfile.TarInfo(name), b""
             if isinstance(member, Link):
-                info.type, info.linkname = (tarfile.LNKTYPE if member.hard else tarfile.SYMTYPE), member.target
+                info.type, info.linkname = (
+                    (tarfile.LNKTYPE if member.hard else tarfile.SYMTYPE),
+                    member.target,
+                )
             elif member is FOLDER:
                 info.type, info.mode = tarfile.DIRTYPE, 0o755
             else:
@@ -42,7 +45,9 @@ def tar_bytes(members, compression=""):
             archive.addfile(info, io.BytesIO(content))
     if not compression:
         return buffer.getvalue()
-    return subprocess.run([COMPRESSORS[compression], "-1"], input=buffer.getvalue(), capture_output=True, check=True).stdout
+    return subprocess.run(
+        [COMPRESSORS[compression], "-1"], input=buffer.getvalue(), capture_output=True, check=True
+    ).stdout
 
 
 def tar_of(path, members):
@@ -51,7 +56,11 @@ def tar_of(path, members):
 
 
 def deb_of(path, tree, depends="", compression="xz"):
-    write(tree / "DEBIAN/control", "Package: app\nVersion: 1\nArchitecture: amd64\nMaintainer: depscan\nDescription: a test\n" + f"Depends: {depends}\n" * bool(depends))
+    write(
+        tree / "DEBIAN/control",
+        "Package: app\nVersion: 1\nArchitecture: amd64\nMaintainer: depscan\nDescription: a test\n"
+        + f"Depends: {depends}\n" * bool(depends),
+    )
     path.parent.mkdir(parents=True, exist_ok=True)
     run("dpkg-deb", f"-Z{compression}", "--build", tree, path)
     return path
@@ -61,7 +70,11 @@ def conda_of(path, members, depends=()):
     info = {"info/index.json": json.dumps({"depends": list(depends)}), "info/files": ""}
     if path.suffix == ".bz2":
         return tar_of(path, info | members)
-    parts = {"metadata.json": "{}", "pkg-a-1-0.tar.zst": tar_bytes(members, "zst"), "info-a-1-0.tar.zst": tar_bytes(info, "zst")}
+    parts = {
+        "metadata.json": "{}",
+        "pkg-a-1-0.tar.zst": tar_bytes(members, "zst"),
+        "info-a-1-0.tar.zst": tar_bytes(info, "zst"),
+    }
     return packages.zip_of(path, parts, zipfile.ZIP_STORED)
 
 

@@ -17,7 +17,8 @@ using Driver = std::string (*)(std::string_view);
 TEST(Damage, EverySampleCutAtEveryLengthGetsAnAnswer) {
   const auto drivers = std::to_array<std::pair<const char*, Driver>>({{"elf", drive::elf},
                                                                       {"pe", drive::pe},
-                                                                      {"zip", drive::zip},{"archive", drive::archive},
+                                                                      {"zip", drive::zip},
+                                                                      {"archive", drive::archive},
                                                                       {"onnx", drive::onnx},
                                                                       {"records", drive::records},
                                                                       {"python", drive::python},
@@ -51,7 +52,8 @@ TEST(Damage, ABinaryWithoutAllOfItsCodeIsCalledCutShort) {
 
 TEST(Damage, AWholeScanOfSamplesHasNoUnreadableTarget) {
   for (const std::string& path : samples("scan")) EXPECT_EQ(drive::scan(content_of(path)), "") << path;
-  for (const std::string& path : samples("snapshot")) EXPECT_EQ(drive::snapshot(content_of(path)), "") << path;
+  for (const std::string& path : samples("snapshot"))
+    EXPECT_EQ(drive::snapshot(content_of(path)), "") << path;
 }
 
 // Does something to each file at the worst moment.

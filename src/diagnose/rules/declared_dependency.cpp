@@ -18,18 +18,40 @@ constexpr std::string_view runtime_libraries =
     "libstdc++.so.6 libgcc_s.so.1 libgomp.so.1 libatomic.so.1 vcruntime140* msvcp140* vcomp140* concrt140*";
 
 // The dependency that brings the library, as far as names tell.
-std::string dependency_for(const Inquiry& inquiry, const Fault& fault) {
-  const Package& package = *inquiry.scenario.package;
-  const std::string packaged = package.kind == PackageKind::deb ? package_for(inquiry, fault) : "";
-  const bool is_runtime = text::matches_any_pattern(runtime_libraries, text::lower(fault.name));
+std::string dependency_with(const Package& package, const std::string& library, const std::string& packaged) {
+  const bool is_runtime = text::matches_any_pattern(runtime_libraries, text::lower(library));
   for (const std::string& name : package.depends) {
-    if (name == packaged || name + "t64" == packaged ||
-        (packaged.empty() && !is_runtime && names_alike(name, fault.name)) ||
-        (is_runtime && package.kind == PackageKind::conda &&
-         text::matches_any_pattern("libgcc* libstdcxx* vc vc14_runtime vs2015_runtime", name)))
+    const bool is_its_runtime =
+        is_runtime && package.kind == PackageKind::conda &&
+        text::matches_any_pattern("libgcc* libstdcxx* vc vc14_runtime vs2015_runtime", name);
+    if (is_its_runtime || name == packaged || name + "t64" == packaged ||
+        (packaged.empty() && !is_runtime && names_alike(name, library)))
       return name;
   }
   return {};
+}
+
+// In its environment, a conda package has newer libraries than those of the system that stand in for them.
+std::vector<std::string> stand_ins_for(const Inquiry& inquiry, const Fault& fault) {
+  std::vector<std::string> names;
+  if (inquiry.scenario.package->kind != PackageKind::conda ||
+      (fault.code != Code::missing_version && fault.code != Code::missing_symbol))
+    return names;
+  for (const Need& need : inquiry.graph[fault.importer].needs)
+    if ((fault.module == no_module || fault.module == need.module) && inquiry.graph[need.module].image &&
+        inquiry.graph[need.module].system &&
+        inquiry.platform.origin_of(need.name) != Platform::Origin::system)
+      names.push_back(need.name);
+  return names;
+}
+
+std::string dependency_for(const Inquiry& inquiry, const Fault& fault) {
+  const Package& package = *inquiry.scenario.package;
+  for (const std::string& library : stand_ins_for(inquiry, fault))
+    if (std::string name = dependency_with(package, library, ""); !name.empty()) return name;
+  if (fault.code != Code::missing_library) return {};
+  return dependency_with(package, fault.name,
+                         package.kind == PackageKind::deb ? package_for(inquiry, fault) : "");
 }
 
 void describe_declared(const Inquiry& inquiry, const Group& group, Draft& draft) {
@@ -53,16 +75,11 @@ void describe_undeclared(const Inquiry& inquiry, const Group& group, Draft& draf
 
 std::optional<Explanation> declared_dependency(const Inquiry& inquiry, const Fault& fault) {
   const Package& package = *inquiry.scenario.package;
-  if (package.depends.empty() || fault.module == no_module ||
-      text::matches_any_pattern(knowledge::glibc_libraries, fault.name))
+  if (package.depends.empty() || text::matches_any_pattern(knowledge::glibc_libraries, fault.name))
     return std::nullopt;
-  const FileSystem& files = inquiry.system.files();
-  // In its environment, a conda package has newer libraries than the system's.
-  const bool is_stand_in = package.kind == PackageKind::conda && inquiry.graph[fault.module].system &&
-                           (fault.code == Code::missing_version || fault.code == Code::missing_symbol);
-  const auto is_own = [&](const Copy& copy) { return files.is_packaged(copy.path); };
-  if (!is_stand_in &&
-      (fault.code != Code::missing_library || std::ranges::any_of(inquiry.copies_of(fault), is_own)))
+  const auto is_own = [&](const Copy& copy) { return inquiry.system.files().is_packaged(copy.path); };
+  if (fault.code == Code::missing_library ? std::ranges::any_of(inquiry.copies_of(fault), is_own)
+                                          : stand_ins_for(inquiry, fault).empty())
     return std::nullopt;
   if (!dependency_for(inquiry, fault).empty())
     return Explanation{Cause::not_installed, describe_declared, GroupKey(), Outlook::harmless};

@@ -45,7 +45,8 @@ Member member_of(archive_entry* entry) {
 
 }  // namespace
 
-MemberStream::MemberStream(const Bytes& file, Layout layout) : file_(file), layout_(layout), limits_(file.view.size()) {
+MemberStream::MemberStream(const Bytes& file, Layout layout)
+    : file_(file), layout_(layout), limits_(file.view.size()) {
   if (stream_compression_of(file.view.text()) != StreamCompression::none) input_ = Decompressor::of(file);
   (layout == Layout::tar ? archive_read_support_format_tar : archive_read_support_format_ar)(reader_.get());
   archive_read_support_format_empty(reader_.get());
@@ -76,7 +77,8 @@ std::optional<Member> MemberStream::next() {
   limits_.admit(member);
   const auto start = static_cast<std::uint64_t>(archive_filter_bytes(reader_.get(), 0));
   if (layout_ == Layout::tar) end_of_member_ = start + member.size;
-  if (!input_ && archive_entry_sparse_count(entry) == 0) member.stored = file_.view.part(start, member.size, "last member");
+  if (!input_ && archive_entry_sparse_count(entry) == 0)
+    member.stored = file_.view.part(start, member.size, "last member");
   return member;
 }
 

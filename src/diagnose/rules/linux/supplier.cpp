@@ -36,8 +36,10 @@ void describe_packages(const Inquiry& inquiry, const Group& group, Draft& draft)
   const knowledge::Profile* profile = inquiry.system.machine.profile;
   std::string state =
       inquiry.graph.system_is_presumed ? "must be installed where it runs" : "this system has not installed";
+  // Only Debian's own index is at hand.
   if (profile)
-    state = text::format("a minimal {} lacks, though it has a package for {}", profile->title,
+    state = text::format("a minimal {} lacks, though it {} a package for {}", profile->title,
+                         knowledge::as_linux(profile)->id == "debian" ? "has" : "should have",
                          draft.names.size() == 1 ? "it" : "each");
   draft.message = text::format("{}, which {}", who_needs_what(inquiry, group.faults), state);
   offer_packages(inquiry, group.faults, draft);
