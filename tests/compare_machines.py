@@ -124,9 +124,10 @@ def starts_qt(root):
 
 
 def starts_chromium(root):
-    options = "--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --disable-background-networking --user-data-dir=/tmp/user"
+    options = "--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --user-data-dir=/tmp/user"
+    options += " --disable-background-networking --dump-dom data:text/html,started"
     # It cannot do without /proc.
-    script = f"mount -t proc proc {root}/proc && chroot {root} /usr/lib/chromium/chromium {options} --dump-dom data:text/html,started"
+    script = f"mount -t proc proc {root}/proc && chroot {root} /usr/lib/chromium/chromium {options}"
     done = subprocess.run(
         ["unshare", "--mount", "--net", "sh", "-c", script], capture_output=True, text=True, timeout=120
     )
@@ -219,7 +220,8 @@ def check_snapshot():
         live, stored = (depscan.scan(*options, *programs).targets for options in ([], ["--root", snapshot]))
     wrong = [one["path"] for one, other in zip(live, stored, strict=True) if one["ok"] != other["ok"]]
     print(
-        f"snapshot: {binaries} binaries, {seconds:.1f} s, {size / 1e6:.1f} MB; of {len(programs)} programs, another verdict for {wrong}"
+        f"snapshot: {binaries} binaries, {seconds:.1f} s, {size / 1e6:.1f} MB",
+        f"\n  of {len(programs)} programs, another verdict for {wrong}",
     )
     return not wrong
 

@@ -184,7 +184,8 @@ def test_an_app_image(here, compression):
     (tree / "AppRun").unlink()
     write(
         tree / "AppRun",
-        '#!/bin/sh\nHERE="$(dirname "$0")"\nexport LD_LIBRARY_PATH="$HERE/usr/lib"\nexec "$HERE/usr/bin/app"\n',
+        '#!/bin/sh\nHERE="$(dirname "$0")"\n'
+        'export LD_LIBRARY_PATH="$HERE/usr/lib"\nexec "$HERE/usr/bin/app"\n',
     )
     image = archives.app_image_of(image, tree, compression)
     assert str(scan(image).sound().path_of("libown.so.1")).startswith(f"{image}!/usr/lib/")

@@ -26,7 +26,7 @@ FOLDER = object()
 
 
 def tar_bytes(members, compression=""):
-    """Members are a dict, or pairs where a name comes twice. A file that is given by its path is executable."""
+    """Members are a dict, or pairs where a name comes twice. One that is given as a Path is executable."""
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as archive:
         for name, member in members.items() if isinstance(members, dict) else members:

@@ -78,6 +78,7 @@ def run(program, *arguments, env=None, cwd=None):
             capture_output=True,
             timeout=120,
         )
-        if b"failed to map the shared user data" not in done.stderr:
+        in_silence = (done.returncode, done.stdout, done.stderr) == (1, b"", b"")  # under WINEDEBUG=-all
+        if b"failed to map the shared user data" not in done.stderr and not in_silence:
             break
     return done

@@ -2,16 +2,22 @@
 
 #include <archive_entry.h>
 
+#include <cwchar>
+
+#include "base/unicode.hpp"
 #include "files/stream_compression.hpp"
 
 namespace depscan {
 namespace {
 
-// libarchive has a name in one of the two forms, by the system and the kind of header.
-std::string name_from(archive_entry* entry, const char* (*as_utf8)(archive_entry*),
+// libarchive keeps a name as wide characters on Windows, and as its bytes elsewhere.
+constexpr bool has_wide_names = sizeof(wchar_t) == sizeof(char16_t);
+
+std::string name_from(archive_entry* entry, const wchar_t* (*as_wide)(archive_entry*),
                       const char* (*as_stored)(archive_entry*)) {
-  const char* name = as_utf8(entry);
-  if (!name) name = as_stored(entry);
+  if (const wchar_t* wide = has_wide_names ? as_wide(entry) : nullptr)
+    return text::from_utf16(std::u16string(wide, wide + std::wcslen(wide)));
+  const char* name = as_stored(entry);
   return name ? name : "";
 }
 
@@ -26,12 +32,12 @@ bool has_capabilities(archive_entry* entry) {
 }
 
 Member member_of(archive_entry* entry) {
-  Member member{.name = name_from(entry, archive_entry_pathname_utf8, archive_entry_pathname),
-                .link = name_from(entry, archive_entry_hardlink_utf8, archive_entry_hardlink)};
+  Member member{.name = name_from(entry, archive_entry_pathname_w, archive_entry_pathname),
+                .link = name_from(entry, archive_entry_hardlink_w, archive_entry_hardlink)};
   if (!member.link.empty()) {
     member.kind = MemberKind::hard_link;
   } else if (archive_entry_filetype(entry) == AE_IFLNK) {
-    member.link = name_from(entry, archive_entry_symlink_utf8, archive_entry_symlink);
+    member.link = name_from(entry, archive_entry_symlink_w, archive_entry_symlink);
     member.kind = member.link.empty() ? MemberKind::special : MemberKind::link;
   } else if (archive_entry_filetype(entry) == AE_IFREG) {
     member.size = static_cast<std::uint64_t>(archive_entry_size(entry));
@@ -51,7 +57,7 @@ MemberStream::MemberStream(const Bytes& file, Layout layout)
   (layout == Layout::tar ? archive_read_support_format_tar : archive_read_support_format_ar)(reader_.get());
   archive_read_support_format_empty(reader_.get());
   // Windows would take the names for its own code page.
-  if (os::native_separator() != '/') archive_read_set_options(reader_.get(), "hdrcharset=UTF-8");
+  if (has_wide_names) archive_read_set_options(reader_.get(), "hdrcharset=UTF-8");
   reader_.open([this] { return next_piece(); });
 }
 
