@@ -6,7 +6,7 @@ option(DEPSCAN_STATIC "Link one file that needs no library" OFF)
 option(DEPSCAN_FETCH_SOURCES "When cross-compiling, fetch the sources of the archive libraries with apt" OFF)
 option(DEPSCAN_TESTS "Build the unit tests" OFF)
 option(DEPSCAN_FUZZERS "Build the libFuzzer targets (Clang)" OFF)
-option(DEPSCAN_UNITY "Compile each folder as one unit, which is several times quicker" ON)
+option(DEPSCAN_UNITY "Compile the sources in a few large units, which is several times quicker" ON)
 option(DEPSCAN_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -19,8 +19,18 @@ function(depscan_configure target)
   endif()
 endfunction()
 
-# One unit for each folder spares parsing the standard headers again for every small file.
-function(depscan_unite_by_folder target)
+# Most of a small file's time goes into the standard library's templates, so neighbouring layers are compiled
+# as one unit. Each is a pattern for paths below src/; a folder that none matches is a unit by itself.
+set(depscan_units
+  "^(base/[^/]*$|files/|image/(elf/|pe/|[^/]*$))"
+  "^(records|knowledge|messages|trace|archives|machine)/"
+  "^(process|platforms)/"
+  "^(runtimes|simulation)/"
+  "^diagnose/"
+  "^(snapshot|scan|inspect)/"
+  "^report/")
+
+function(depscan_unite target)
   if(NOT DEPSCAN_UNITY)
     # The project's own headers stay out of this, so that a missing #include of one still shows.
     target_precompile_headers(${target} PRIVATE <algorithm> <deque> <functional> <map> <memory> <mutex> <optional>
@@ -30,8 +40,13 @@ function(depscan_unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    string(MAKE_C_IDENTIFIER "in_${folder}" group)
+    cmake_path(GET source PARENT_PATH name)
+    foreach(unit IN LISTS depscan_units)
+      if(source MATCHES ${unit})
+        string(REGEX MATCH "[a-z]+" name ${unit})
+      endif()
+    endforeach()
+    string(MAKE_C_IDENTIFIER "in_${name}" group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()

@@ -59,7 +59,9 @@ void check_expansion(std::string_view what, std::uint64_t size, std::uint64_t st
 }
 
 void Member::take_permissions(std::uint32_t mode) {
-  constexpr std::uint32_t execute_bits = 0111, set_user_id = 04000, set_group_id_and_execute = 02010;
+  constexpr std::uint32_t execute_bits = 0111;
+  constexpr std::uint32_t set_user_id = 04000;
+  constexpr std::uint32_t set_group_id_and_execute = 02010;
   executable = (mode & execute_bits) != 0;
   set_id = (mode & set_user_id) != 0 || (mode & set_group_id_and_execute) == set_group_id_and_execute;
 }

@@ -3,6 +3,7 @@
 #include "base/containers.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "files/read_error.hpp"
 
 namespace depscan {
 namespace {

@@ -21,7 +21,9 @@ std::uint32_t within_4_gib(std::size_t size) {
 
 // What the local and the central header have in common.
 void put_description(std::string& out, const DeflatedFile& file) {
-  constexpr std::uint16_t version_needed = 20, deflated = 8, first_of_january_1980 = 0x21;
+  constexpr std::uint16_t version_needed = 20;
+  constexpr std::uint16_t deflated = 8;
+  constexpr std::uint16_t first_of_january_1980 = 0x21;
   for (const std::uint16_t field :
        {version_needed, std::uint16_t{0}, deflated, std::uint16_t{0}, first_of_january_1980})
     put(out, field, 2);
@@ -31,7 +33,8 @@ void put_description(std::string& out, const DeflatedFile& file) {
 }
 
 void put_zip64_end(std::string& out, std::uint64_t count, std::uint64_t directory_offset) {
-  constexpr std::uint64_t rest_of_record = 44, version = 45;
+  constexpr std::uint64_t rest_of_record = 44;
+  constexpr std::uint64_t version = 45;
   const std::uint64_t offset = out.size();
   out += "PK\x06\x06";
   put(out, rest_of_record, 8);

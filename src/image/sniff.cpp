@@ -90,8 +90,8 @@ std::optional<ByteView> squashfs_of_app_image(const ByteView& file) {
   try {
     const elf::Layout layout(file, elf::Layout::HeadersOnly());
     const elf::Record header = layout.record(layout.file(), 0);
-    const std::uint64_t end =
-        header[elf::Ehdr::e_shoff] + header[elf::Ehdr::e_shentsize] * header[elf::Ehdr::e_shnum];
+    const std::uint64_t end = header[elf::Ehdr::e_shoff] +
+                              std::uint64_t{header[elf::Ehdr::e_shentsize]} * header[elf::Ehdr::e_shnum];
     const ByteView rest = file.from(end, "SquashFS");
     constexpr std::uint64_t type_offset = 8;
     const bool says_so = file.text().substr(type_offset).starts_with("AI\x02");

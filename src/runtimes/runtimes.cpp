@@ -8,7 +8,7 @@ namespace depscan {
 namespace {
 
 // The first that recognises the target counts.
-constexpr std::array programs{runtimes::traced, runtimes::python_run, runtimes::pyinstaller};
+constexpr std::array program_hosts{runtimes::traced, runtimes::python_run, runtimes::pyinstaller};
 constexpr std::array plug_in_hosts{runtimes::node, runtimes::python, runtimes::java, runtimes::found_host};
 
 Host plain_host(const Scenario& scenario) {
@@ -29,7 +29,7 @@ Host plain_host(const Scenario& scenario) {
 
 Host recognise_host(const Scenario& scenario) {
   if (is_program(*scenario.image)) {
-    for (const auto recognise : programs)
+    for (const auto recognise : program_hosts)
       if (std::optional<Host> host = recognise(scenario)) return *host;
     return {};
   }

@@ -11,7 +11,7 @@ from support.roots import LIBCS, MULTIARCH, Root
 from support.tools import run as tool
 from support.tools import write
 
-pytestmark = pytest.mark.portable
+portable = pytest.mark.portable
 
 
 def needing(here, version, library="libc.so.6"):
@@ -60,6 +60,7 @@ def test_debian_12_has_this_machines_runtimes(here, library, series):
     check_newest(here, "debian-12", Path("/", MULTIARCH, library), series)
 
 
+@portable
 def test_too_new_a_version_names_its_symbols(here):
     library = elf.library(here / "liba.so", needs=["libc.so.6"], uses=["libc.so.6:arc4random@GLIBC_2.36"])
     report = scan("--on", "debian-11", library)
@@ -87,6 +88,7 @@ def test_symbols_without_versions_are_looked_up_by_name(here):
     assert scan("--on", "rhel-8", library).sound().targets[0]["unchecked"] == []
 
 
+@portable
 def test_other_c_libraries_and_architectures(here):
     musl = elf.program(here / "musl", libc="musl")
     scan("--on", "alpine", musl).sound()
@@ -170,6 +172,7 @@ def test_one_command_for_the_machines_own_manager(here, release, command):
     assert line.endswith(command)
 
 
+@portable
 def test_under_a_policy_all_else_is_bundled_but_the_driver(here):
     scan(
         "--on", "manylinux_2_28", elf.library(here / "liba.so", needs=["libX11.so.6", "libcuda.so.1"])
@@ -198,6 +201,7 @@ def test_a_wheel_is_held_to_its_own_tag(here):
     assert "tag" not in str(wheel("manylinux_2_31", newer).findings)
 
 
+@portable
 def test_the_visual_cpp_runtime_is_for_the_packager_to_bring(here):
     program = pe.build(
         here / "app.exe", imports={"vcruntime140.dll": ["memcpy"], "api-ms-win-crt-heap-l1-1-0.dll": ["free"]}
@@ -230,6 +234,7 @@ def test_what_a_windows_lacks(here, dll, function, code, lacking, having):
     scan("--on", lacking, pe.build(here / "later.exe", delayed={dll: [function]})).sound()
 
 
+@portable
 def test_several_profiles_end_in_a_line_each(here):
     pe.build(here / "dist/app.exe", imports={"kernel32.dll": ["CreateFile2"]})
     elf.library(here / "dist/liba.so")
@@ -255,6 +260,7 @@ def test_a_baseline_excuses_only_its_own_profile(here):
     assert run("--on", "windows-11-n", "--baseline", baseline, program).returncode == 1
 
 
+@portable
 def test_a_gate_that_checks_nothing_does_not_pass(here):
     program = pe.build(here / "dist/app.exe")
     for words, complaint in [
@@ -281,6 +287,7 @@ def test_inspect_takes_its_oldest_system_from_the_tables(here):
     assert profiles == ["debian-12", "debian-13", "ubuntu-22.04", "ubuntu-24.04"]
 
 
+@portable
 def test_a_list_without_the_system(here):
     root = Root(here / "root", "glibc-2.36")
     elf.library(here / "libown.so")

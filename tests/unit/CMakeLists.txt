@@ -8,7 +8,7 @@ endif()
 
 add_executable(unit_tests ${sources} ../fuzz/drivers.cpp)
 depscan_configure(unit_tests)
-depscan_unite_by_folder(unit_tests)
+depscan_unite(unit_tests)
 target_include_directories(unit_tests PRIVATE ../fuzz)
 target_compile_definitions(unit_tests PRIVATE SAMPLES="${PROJECT_SOURCE_DIR}/build/samples")
 # Optimising the tests takes longer than running them.
