@@ -213,7 +213,8 @@ bool names_alike(const std::string& package, const std::string& library) {
   };
   const std::string wanted = core_of(parse_library_name(knowledge::original_name(library)).family);
   const std::string offered = core_of(package);
-  return offered == wanted || (wanted.size() > 2 && text::has(offered, wanted)) ||
+  return offered == wanted || offered == wanted + "lib" ||
+         (wanted.size() > 2 && text::has(offered, wanted)) ||
          (offered.size() > 2 && wanted.starts_with(offered));
 }
 

@@ -120,8 +120,12 @@ def test_real_output_fits_the_schema(grandchild, here):
         run("--json", "--all", "--ignore", "net.*", here, here / "absent", depscan.PROGRAM).stdout
     )
     jsonschema.validate(document, schema)
-    assert document["skipped"] and document.keys() == schema["properties"].keys() - {"trace"}
-    assert document["targets"][0].keys() == schema["$defs"]["target"]["properties"].keys() - {"subject"}
+    assert document["skipped"] and document.keys() == schema["properties"].keys() - {"trace", "profiles"}
+    on_profile = json.loads(run("--json", "--on", "debian-12", here / "liba.so").stdout)
+    jsonschema.validate(on_profile, schema)
+    assert on_profile["profiles"] == [{"name": "debian-12", "ok": False}]
+    assert on_profile["targets"][0].keys() == schema["$defs"]["target"]["properties"].keys() - {"subject"}
+    assert document["targets"][0].keys() == on_profile["targets"][0].keys() - {"profile"}
     del document["targets"][0]["modules"][0]["status"]
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(document, schema)

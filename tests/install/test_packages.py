@@ -125,7 +125,7 @@ def test_bash_completion(prefix, here):
     assert offers("--") == options()
     assert offers("--fail-on", "") == {"error", "warning", "never"}
     assert offers("explain", "stub") == {"stub-library"}
-    assert offers("--root", "in") == {"inner"} and offers("in") == {"inner", "input", "inspect"}
+    assert offers("--cwd", "in") == {"inner"} and offers("in") == {"inner", "input", "inspect"}
 
 
 def test_zsh_completion(prefix, here):
