@@ -19,7 +19,10 @@ FollowedPath follow_links(const FileSystem& files, const std::string& path, cons
     pending.pop_back();
     if (part == ".") continue;
     if (part == "..") {
-      result.broken = result.broken || !files.find(result.path).is_folder();
+      if (!result.broken && !files.find(result.path).is_folder()) {
+        result.broken = true;
+        result.dead_end = result.path;
+      }
       result.confined = result.confined || result.path == root;
       if (result.path != root) result.path = paths::parent(result.path);
     } else if (const auto target =
@@ -35,6 +38,10 @@ FollowedPath follow_links(const FileSystem& files, const std::string& path, cons
     }
   }
   return result;
+}
+
+std::string deciding_path(const FollowedPath& followed) {
+  return followed.broken ? paths::join(followed.dead_end, paths::file_name(followed.path)) : followed.path;
 }
 
 Entry find_followed(const FileSystem& files, const FollowedPath& followed) {

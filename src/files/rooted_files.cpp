@@ -30,6 +30,10 @@ const std::vector<FolderItem>& RootedFiles::list(const std::string& folder) cons
   return entry.is_folder() ? base().list(entry.path) : no_items();
 }
 
+bool RootedFiles::shows(const std::string& path) const {
+  return base().shows(confines(path) ? deciding_path(follow_links(base(), path, root_)) : path);
+}
+
 std::string RootedFiles::real_path(const std::string& path) const {
   return confines(path) ? follow_links(base(), path, root_).path : base().real_path(path);
 }

@@ -20,7 +20,7 @@ class RootedFiles final : public FileSystemView {
     return base().peek(find(path).path, most);
   }
   std::string real_path(const std::string& path) const override;
-  bool shows(const std::string& path) const override { return base().shows(real_path(path)); }
+  bool shows(const std::string& path) const override;
   // A folder stands for another machine, whose mounts are unknown.
   MountOptions mount_options(const Entry& entry) const override {
     return archive_of(entry.path) ? base().mount_options(entry) : MountOptions();

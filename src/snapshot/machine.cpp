@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "files/archive_files.hpp"
 #include "files/case_folding_files.hpp"
+#include "files/links.hpp"
 #include "files/rooted_files.hpp"
 #include "image/sniff.hpp"
 #include "platforms/platforms.hpp"
@@ -134,7 +135,7 @@ class SnapshotFiles final : public ArchiveFiles {
   // The first part of the path that is not held decides.
   bool shows(const std::string& path) const override {
     if (!paths::is_within(path, folder())) return base().shows(path);
-    const std::string real = real_path(path);
+    const std::string real = deciding_path(follow_links(*this, path, folder()));
     std::string absent = real;
     for (const std::string& above : paths::ancestors(real)) {
       if (kind_at(absent) == HeldKind::absent) return true;

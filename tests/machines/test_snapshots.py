@@ -81,6 +81,13 @@ def test_a_new_build_is_judged_against_the_machine(here, customer):
     assert "may be in /home, which the snapshot does not hold" in report.targets[0]["unchecked"][0]
 
 
+def test_a_search_path_that_climbs_out_of_an_absent_folder(here):
+    root = Root(here / "root", "glibc-2.36")
+    elf.library(root.top / "opt/lib/libown.so.1")
+    program = elf.program(root.top / "app", needs=["libown.so.1"], runpath="/opt/absent/../other")
+    assert snapshots.replays(root.top, [*root.options, program]) == "fails"
+
+
 def test_names_that_are_not_utf_8(here):
     root = Root(here / "root", "glibc-2.36")
     folder = root.top / os.fsdecode(b"J\xf6rg")
