@@ -3,10 +3,11 @@
 include(CMakePackageConfigHelpers)
 
 set(private_libraries ${CMAKE_INSTALL_LIBDIR}/depscan)
-if(LIEF_FOUND)
+if(TARGET depscan_lief)
   file(RELATIVE_PATH from_program /${CMAKE_INSTALL_BINDIR} /${private_libraries})
   set_target_properties(depscan PROPERTIES INSTALL_RPATH $ORIGIN/${from_program})
-  install(TARGETS depscan RUNTIME_DEPENDENCY_SET carried)
+  set_target_properties(depscan_lief PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS depscan_lief RUNTIME_DEPENDENCY_SET carried DESTINATION ${private_libraries})
   install(RUNTIME_DEPENDENCY_SET carried DESTINATION ${private_libraries}
           PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
 
@@ -16,9 +17,8 @@ if(LIEF_FOUND)
   target_link_libraries(depscan_library INTERFACE
     $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${private_libraries}/${lief_name}>)
   target_link_options(depscan_library INTERFACE $<INSTALL_INTERFACE:LINKER:--disable-new-dtags>)
-else()
-  install(TARGETS depscan)
 endif()
+install(TARGETS depscan)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/depscan)
 install(TARGETS depscan_library EXPORT depscan-targets)

@@ -73,6 +73,9 @@ struct Request {
 
   std::vector<std::string> profiles;  // clean installs to judge on, each in turn, in place of this machine
   std::string platform;               // which one of a container image's: "linux/arm64"
+
+  // Otherwise only a library that is missing or unusable keeps Need::attempts, which saves much memory.
+  bool keep_every_attempt = true;
 };
 
 }  // namespace depscan

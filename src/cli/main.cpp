@@ -13,6 +13,7 @@
 #include "report/packages.hpp"
 #include "report/words.hpp"
 #include "scan/scan.hpp"
+#include "base/shortage.hpp"
 #include "scan/scanner.hpp"
 
 namespace depscan::cli {
@@ -101,6 +102,7 @@ void complain_of(const Invocation& invocation, const Result& result) {
 
   const DiskFiles disk;
   const bool wants_snapshot = !invocation.snapshot_file.empty();
+  request.keep_every_attempt = wants_snapshot || invocation.all || invocation.command == Command::why;
   Scan scan(request, this_machine(disk), {observation ? &*observation : nullptr, wants_snapshot});
   const Result& result = scan.result();
   progress.clear();
@@ -147,8 +149,10 @@ int main(int argc, char** argv) {
     check_output(invocation);
     deliver(invocation, answer(invocation));
     return static_cast<int>(ExitCode::passed);
+  } catch (const std::bad_alloc& error) {
+    complain(depscan::describe_shortage(error));
   } catch (const std::exception& error) {
     complain(error.what());
-    return static_cast<int>(ExitCode::trouble);
   }
+  return static_cast<int>(ExitCode::trouble);
 }

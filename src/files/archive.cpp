@@ -36,6 +36,7 @@ std::string inflate_member(const Member& member, std::uint64_t wanted) {
     const int outcome = inflate(&stream, Z_NO_FLUSH);
     input.remove_prefix(offered - stream.avail_in);
     content.resize(content.size() - stream.avail_out);
+    if (outcome == Z_MEM_ERROR) throw std::bad_alloc();
     if (outcome != Z_OK && content.size() < wanted) throw_corrupt("its compressed data does not unpack");
   }
   return content;

@@ -13,7 +13,10 @@ class ListedSymbols final : public ElfSymbols {
         exports_(std::move(exports)),
         uses_(std::move(uses)),
         special_(std::move(special)) {
-    std::ranges::stable_sort(exports_, {}, &ElfExport::name);
+    by_hash_.reserve(exports_.size());
+    for (const ElfExport& symbol : exports_)
+      by_hash_.emplace_back(SymbolQuery(symbol.name).gnu_hash(), static_cast<std::uint32_t>(by_hash_.size()));
+    std::ranges::sort(by_hash_);
   }
 
   std::vector<ElfImport> imports() const override { return imports_; }
@@ -22,15 +25,18 @@ class ListedSymbols final : public ElfSymbols {
   const SpecialRelocations& special_relocations() const override { return special_; }
 
   bool defines(const SymbolQuery& query) const override {
-    auto next = std::ranges::lower_bound(exports_, query.name(), {}, &ElfExport::name);
-    for (; next != exports_.end() && next->name == query.name(); ++next)
-      if (query.accepts(*next)) return true;
+    auto next = std::ranges::lower_bound(by_hash_, Row(query.gnu_hash(), 0));
+    for (; next != by_hash_.end() && next->first == query.gnu_hash(); ++next)
+      if (exports_[next->second].name == query.name() && query.accepts(exports_[next->second])) return true;
     return false;
   }
 
  private:
+  using Row = std::pair<std::uint32_t, std::uint32_t>;  // a name's hash, and its position
+
   std::vector<ElfImport> imports_;
-  std::vector<ElfExport> exports_;
+  std::vector<ElfExport> exports_;  // in the file's order, as the mapped reader gives them
+  std::vector<Row> by_hash_;
   std::vector<SymbolUse> uses_;
   SpecialRelocations special_;
 };

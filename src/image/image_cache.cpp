@@ -34,7 +34,13 @@ Reading ImageCache::read_anew(const FileSystem& files, const Entry& entry) const
     constexpr std::uint64_t large = 64 << 20;
     std::unique_lock turn(large_file_, std::defer_lock);
     if (entry.size > large) turn.lock();
-    return read_binary(entry.path, files.read(entry), reader_);
+    Bytes bytes = files.read(entry);
+    if (bytes.mapping && os::mappings_are_scarce()) {
+      // Copying the tables fails on damage that a loader may never meet. Such a file stays mapped.
+      Reading copied = read_binary(entry.path, {.view = bytes.view, .owner = bytes.owner, .unpacked = true}, reader_);
+      if (copied.image) return copied;
+    }
+    return read_binary(entry.path, std::move(bytes), reader_);
   } catch (const ReadError& error) {
     return {.defect = Defect{error.kind(), error.what()}};
   }

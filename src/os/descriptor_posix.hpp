@@ -8,9 +8,17 @@
 #include <string_view>
 #include <system_error>
 
+#include "base/shortage.hpp"
+
 namespace depscan::os {
 
+inline void throw_if_short() {
+  if (errno == ENOMEM) throw Shortage(Shortage::Of::memory);
+  if (errno == EMFILE || errno == ENFILE) throw Shortage(Shortage::Of::descriptors);
+}
+
 [[noreturn]] inline void throw_errno() {
+  throw_if_short();
   throw std::system_error(errno, std::generic_category());
 }
 

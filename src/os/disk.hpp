@@ -1,4 +1,4 @@
-// This machine's files. Failures throw std::system_error.
+// This machine's files. Failures throw std::system_error, or a Shortage.
 #pragma once
 
 #include <cstddef>
@@ -83,6 +83,9 @@ class Mapping {
   std::uint8_t* start_ = nullptr;
   std::size_t size_ = 0;
 };
+
+// Whether the mappings that exist have used their share of the process's address space, or of its mappings.
+bool mappings_are_scarce();
 
 // Installs, once, the process-wide handler without which a file that shrinks while mapped ends the process.
 void guard_mappings();

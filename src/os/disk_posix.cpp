@@ -22,6 +22,7 @@ struct CloseFolder {
 };
 
 EntryKind kind_after_failure(const std::string& path) {
+  throw_if_short();
   if (errno == ELOOP) return EntryKind::link_loop;
   if (errno == EACCES) return EntryKind::denied;
   return link_target(path) ? EntryKind::dangling_link : EntryKind::absent;

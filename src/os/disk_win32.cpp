@@ -14,6 +14,7 @@ Handle open_existing(const std::string& path, DWORD access) {
 }
 
 EntryKind kind_after_failure(const std::string& path) {
+  throw_if_short();
   const DWORD error = GetLastError();
   if (error == ERROR_ACCESS_DENIED || error == ERROR_SHARING_VIOLATION) return EntryKind::denied;
   if (error == ERROR_CANT_RESOLVE_FILENAME) return EntryKind::link_loop;
@@ -133,6 +134,11 @@ Mapping::~Mapping() {
 // Unlocking pages that are not locked takes them out of the working set.
 void Mapping::release(std::string_view part) const {
   VirtualUnlock(start_ + (reinterpret_cast<const std::uint8_t*>(part.data()) - start_), part.size());
+}
+
+// A 64-bit process has no limit on them that a scan could reach.
+bool mappings_are_scarce() {
+  return false;
 }
 
 // Windows refuses to shorten a mapped file.

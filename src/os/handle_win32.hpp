@@ -8,11 +8,24 @@
 
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "base/shortage.hpp"
 #include "base/unicode.hpp"
 
 namespace depscan::os {
 
+inline void throw_if_short() {
+  switch (GetLastError()) {
+    case ERROR_NOT_ENOUGH_MEMORY:
+    case ERROR_OUTOFMEMORY:
+    case ERROR_COMMITMENT_LIMIT:
+    case ERROR_NO_SYSTEM_RESOURCES: throw Shortage(Shortage::Of::memory);
+    case ERROR_TOO_MANY_OPEN_FILES: throw Shortage(Shortage::Of::descriptors);
+    default: return;
+  }
+}
+
 [[noreturn]] inline void throw_last_error() {
+  throw_if_short();
   throw std::system_error(static_cast<int>(GetLastError()), std::system_category());
 }
 

@@ -1,6 +1,7 @@
 // Touching a mapped page that a shrinking file has lost raises SIGBUS. The handler puts zeros in the page's
 // place and notes the file, so that the scan can end with a message.
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <csignal>
@@ -24,6 +25,7 @@ struct MappedFile {
 struct Mappings {
   std::mutex mutex;
   std::map<std::uint8_t*, MappedFile, std::greater<>> by_start;
+  std::uint64_t total_size = 0;
   std::vector<std::string> shrunken;  // of mappings that have ended
   struct sigaction earlier_handler {};
 };
@@ -31,6 +33,11 @@ struct Mappings {
 Mappings& mappings() {
   static auto* all = new Mappings;  // never freed: a mapping may outlive static destruction
   return *all;
+}
+
+std::uint64_t address_space_limit() {
+  rlimit limit{};
+  return ::getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
 void on_bus_error(int signal, siginfo_t* info, void* /*context*/) {
@@ -70,6 +77,7 @@ Mapping::Mapping(const std::string& path) {
   start_ = static_cast<std::uint8_t*>(start);
   const std::lock_guard lock(mappings().mutex);
   mappings().by_start[start_] = {size_, path};
+  mappings().total_size += size_;
 }
 
 Mapping::~Mapping() {
@@ -77,6 +85,7 @@ Mapping::~Mapping() {
   {
     const std::lock_guard lock(mappings().mutex);
     const auto node = mappings().by_start.extract(start_);
+    mappings().total_size -= size_;
     if (node.mapped().shrank) mappings().shrunken.push_back(node.mapped().path);
   }
   ::munmap(start_, size_);
@@ -86,6 +95,15 @@ void Mapping::release(std::string_view part) const {
   const auto offset = static_cast<std::size_t>(reinterpret_cast<const std::uint8_t*>(part.data()) - start_);
   const std::size_t slack = offset % static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
   ::madvise(start_ + offset - slack, part.size() + slack, MADV_DONTNEED);
+}
+
+bool mappings_are_scarce() {
+  // A quarter of Linux's usual vm.max_map_count.
+  constexpr std::size_t most_kept = 16'000;
+  // The rest is for the heap, and for the largest file while it is read.
+  static const std::uint64_t largest_total = std::min<std::uint64_t>(address_space_limit(), SIZE_MAX) / 16;
+  const std::lock_guard lock(mappings().mutex);
+  return mappings().by_start.size() > most_kept || mappings().total_size > largest_total;
 }
 
 std::vector<std::string> take_shrunken_files() {

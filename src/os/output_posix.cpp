@@ -51,7 +51,7 @@ void replace_file(const std::string& destination, std::string_view content) {
     write_all(file.number(), content);
     if (exists) ::fchmod(file.number(), earlier.st_mode & 0777);
     if (::fsync(file.number()) != 0 || std::rename(draft.c_str(), destination.c_str()) != 0) throw_errno();
-  } catch (const std::system_error&) {
+  } catch (const std::exception&) {
     ::unlink(draft.c_str());
     throw;
   }

@@ -33,7 +33,7 @@ void write_output(const std::string& path, std::string_view content) {
     write_all(Handle(CreateFileW(draft.c_str(), GENERIC_WRITE, 0, nullptr, CREATE_NEW, 0, nullptr)).get(),
               content);
     if (!MoveFileExW(draft.c_str(), long_path(path).c_str(), MOVEFILE_REPLACE_EXISTING)) throw_last_error();
-  } catch (const std::system_error&) {
+  } catch (const std::exception&) {
     DeleteFileW(draft.c_str());
     throw;
   }

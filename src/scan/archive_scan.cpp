@@ -150,8 +150,8 @@ Outcomes scan_inner_archive(const Context& context, const FileViews& views, cons
     if (is_package || error.kind() == DefectKind::unreadable || error.kind() == DefectKind::bad_checksum)
       return {.errors = {{path, error.what()}}};
     return {.skipped = {{path, error.what()}}};
-  } catch (const std::bad_alloc&) {
-    return {.errors = {{path, "needs more memory to scan than there is"}}};
+  } catch (const std::bad_alloc& error) {
+    return cut_short_by(error, path);
   }
 }
 

@@ -76,6 +76,14 @@ void take_modules(LoadGraph graph, TargetReport& report) {
   for (Finding& finding : report.findings) std::ranges::for_each(finding.modules, renumber);
 }
 
+void drop_successful_searches(TargetReport& report) {
+  for (Module& module : report.modules)
+    for (Need& need : module.needs)
+      if (const Status status = report.modules[need.module].status;
+          status == Status::found || status == Status::assumed)
+        need.attempts = std::vector<Attempt>();
+}
+
 Scanned lone_file(const FileSystem& files, const Entry& file, Format format, Status status,
                   const std::string& within) {
   const Platform* platform = platform_for(format);
@@ -191,6 +199,7 @@ Outcomes scan_binary(const Context& context, const FileViews& views, Scenario sc
   std::vector<TargetError> errors = graph.unread;
   for (TargetError& error : errors) error.path = files.native_path(error.path);
   take_modules(std::move(simulation.process).take_graph(), scanned.report);
+  if (!context.request().keep_every_attempt) drop_successful_searches(scanned.report);
   if (!scenario.assembly.empty()) put_assembly_first(files, scenario.assembly, scanned.report);
   Outcomes outcomes = only(files, std::move(scanned));
   outcomes.errors = std::move(errors);

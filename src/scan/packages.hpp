@@ -26,9 +26,10 @@ struct Nesting {
 
 using Covered = std::unordered_set<Placement, PlacementHash>;
 
-// target_scan.cpp: a file or folder of any kind. These two throw nothing: a failure is one of the errors.
+// target_scan.cpp: a file or folder of any kind. These throw nothing: a failure is one of the errors.
 Outcomes scan_target(const Context& context, const std::string& path);
 Outcomes or_error(const std::string& path, const std::function<Outcomes()>& scan);
+Outcomes cut_short_by(const std::bad_alloc& shortage, std::string path);
 
 // package_scan.cpp: programs first; then the libraries that none of them loads; then the rest.
 Outcomes scan_package(const Context& context, const FileViews& views, const Package& package,

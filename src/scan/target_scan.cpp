@@ -6,6 +6,7 @@
 #include "platforms/platforms.hpp"
 #include "scan/machines/machines.hpp"
 #include "scan/packages.hpp"
+#include "base/shortage.hpp"
 #include "snapshot/snapshot.hpp"
 
 namespace depscan {
@@ -46,13 +47,17 @@ Outcomes scan_file(const Context& context, const std::string& path, const std::s
 
 }  // namespace
 
+Outcomes cut_short_by(const std::bad_alloc& shortage, std::string path) {
+  return {.errors = {{std::move(path), "was not scanned: depscan " + describe_shortage(shortage)}}};
+}
+
 Outcomes or_error(const std::string& path, const std::function<Outcomes()>& scan) {
   try {
     return scan();
   } catch (const ReadError& error) {
     return {.errors = {{os::native_path(path), error.what()}}};
-  } catch (const std::bad_alloc&) {
-    return {.errors = {{os::native_path(path), "needs more memory to scan than there is"}}};
+  } catch (const std::bad_alloc& error) {
+    return cut_short_by(error, os::native_path(path));
   }
 }
 

@@ -25,7 +25,7 @@ LogFolder::~LogFolder() {
   for (int attempt = 0; attempt < 100 && ::rmdir(path_.c_str()) != 0 && errno == ENOTEMPTY; ++attempt) {
     try {
       for (const FolderItem& item : os::list(path_)) ::unlink(paths::join(path_, item.name).c_str());
-    } catch (const std::system_error&) {
+    } catch (const std::exception&) {
       return;
     }
   }

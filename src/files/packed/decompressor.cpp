@@ -47,6 +47,7 @@ class Gunzip final : public Decompressor {
     while (stream_.avail_out == piece_size && has_more()) {
       const int outcome = inflate(&stream_, Z_NO_FLUSH);
       at_end_of_member_ = outcome == Z_STREAM_END;
+      if (outcome == Z_MEM_ERROR) throw std::bad_alloc();
       if (outcome == Z_BUF_ERROR) throw_cut_short();
       if (outcome != Z_OK && !at_end_of_member_) throw_damage();
     }

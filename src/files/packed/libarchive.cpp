@@ -1,5 +1,7 @@
 #include "files/packed/libarchive.hpp"
 
+#include <cerrno>
+
 #include "base/text.hpp"
 #include "files/packed/formats.hpp"
 
@@ -32,6 +34,7 @@ void ArchiveHandle::open(Pieces pieces) {
 void ArchiveHandle::check(la_ssize_t outcome) const {
   if (failure_) std::rethrow_exception(failure_);
   if (outcome >= ARCHIVE_OK || outcome == ARCHIVE_WARN) return;
+  if (archive_errno(get()) == ENOMEM) throw std::bad_alloc();
   if (ran_out_) throw_cut_short();
   const char* reason = archive_error_string(get());
   throw_corrupt(reason ? text::lower(reason) : "its data does not unpack");

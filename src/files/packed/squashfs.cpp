@@ -32,6 +32,7 @@ using Allocated = std::unique_ptr<Record, FreeRecord>;
 using Inode = Allocated<sqfs_inode_generic_t>;
 
 void check_sqfs(int outcome) {
+  if (outcome == SQFS_ERROR_ALLOC) throw std::bad_alloc();
   if (outcome < 0) throw_corrupt("its SquashFS does not unpack");
 }
 

@@ -1,0 +1,38 @@
+// Stands in for image/lief in the program, which the linker then takes nothing of.
+#include <dlfcn.h>
+
+#include "cli/lief/module.hpp"
+
+namespace depscan::lief {
+namespace {
+
+// The program's RPATH leads to it. Null when it is not there.
+const Module* loaded_module() {
+  static void* const handle = ::dlopen(DEPSCAN_LIEF_MODULE, RTLD_LAZY);
+  return handle ? static_cast<const Module*>(::dlsym(handle, module_symbol)) : nullptr;
+}
+
+void throw_again(const Failure& failure) {
+  if (failure.is_out_of_memory) throw std::bad_alloc();
+  if (failure.defect) throw ReadError(failure.defect->kind, failure.defect->predicate);
+}
+
+}  // namespace
+
+bool is_built_in() {
+  return loaded_module() != nullptr;
+}
+
+void read(Image& image) {
+  const Module* module = loaded_module();
+  if (!module) throw ReadError(DefectKind::unreadable, "cannot be read: " DEPSCAN_LIEF_MODULE " is not installed");
+  throw_again(module->read(image));
+}
+
+Provenance provenance(const Image& image) {
+  Provenance found;
+  if (const Module* module = loaded_module()) throw_again(module->provenance(image, found));
+  return found;
+}
+
+}  // namespace depscan::lief

@@ -1,0 +1,76 @@
+"""Folders with very many files. Each kind of file is linked once, and its copies are relabelled.
+
+Each function fills a folder, and returns what to scan in it.
+"""
+
+import os
+
+from support import elf, graphs, pe
+from support.tools import cached, write
+
+SLOT = "slot0000000"
+
+
+def _label(number):
+    return f"item{number:07}"
+
+
+def _copies(key, make, paths):
+    template = cached(key, ".bin", make).read_bytes()
+    for number, path in enumerate(paths):
+        write(path, template.replace(SLOT.encode(), _label(number).encode())).chmod(0o755)
+
+
+def _library(soname="", **options):
+    return (soname, options), lambda path: elf.library(path, soname=soname, **options)
+
+
+def _program(**options):
+    return ("program", options), lambda path: elf.program(path, **options)
+
+
+def libraries(folder, count):
+    """Sound ones, all in one folder."""
+    _copies(*_library(f"lib{SLOT}.so", defines=["f"]), (folder / f"lib{_label(n)}.so" for n in range(count)))
+    return folder
+
+
+def files(folder, count):
+    """A thousand in each folder, and one of each thousand a library."""
+    parts = [folder / _label(number) for number in range(count // 1000)]
+    _copies(*_library(f"lib{SLOT}.so", defines=["f"]), (part / "libone.so" for part in parts))
+    for part in parts:
+        first = write(part / "0.txt", "some text\n")
+        for number in range(1, 999):
+            os.link(first, part / f"{number}.txt")
+    return folder
+
+
+def failing_programs(folder, count):
+    """Each in a folder of its own, and each lacks another library."""
+    _copies(*_program(needs=[f"lib{SLOT}.so"]), (folder / _label(n) / "app" for n in range(count)))
+    return folder
+
+
+def programs_and_failing_plug_ins(folder, count):
+    """Each plug-in lacks a library and a symbol, which any of the programs might have brought."""
+    _copies(*_program(defines=["api"]), (folder / "bin" / _label(n) for n in range(count)))
+    plug_ins = (folder / "plugins" / f"{_label(n)}.so" for n in range(count))
+    _copies(*_library(needs=[f"lib{SLOT}.so"]), plug_ins)
+    _copies(*_library(uses=[SLOT]), (folder / "modules" / f"{_label(n)}.so" for n in range(count)))
+    return folder
+
+
+def torch_libraries(folder, count):
+    """On Windows, torch loads every DLL of its folder before any of them is used."""
+    names = (folder / "Lib/site-packages/torch/lib" / f"{_label(n)}.dll" for n in range(count))
+    _copies("torch", lambda path: pe.build(path, exports=["f"]), names)
+    return folder
+
+
+def tree(folder, count):
+    return graphs.build(folder, graphs.tree(count))
+
+
+def chain(folder, count):
+    return graphs.build(folder, graphs.chain(count))
