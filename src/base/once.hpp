@@ -1,6 +1,8 @@
 // Values that are computed on first use and then shared between threads.
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -17,19 +19,19 @@ class Once {
   // If `compute` throws, the next call tries again.
   template <class Compute>
   const Value& get(Compute compute) const {
+    if (const Value* value = known()) return *value;
     const std::lock_guard lock(mutex_);
     if (!value_) value_.emplace(compute());
+    is_known_.store(true, std::memory_order_release);
     return *value_;
   }
 
   // Null until it has been computed.
-  const Value* known() const {
-    const std::lock_guard lock(mutex_);
-    return value_ ? &*value_ : nullptr;
-  }
+  const Value* known() const { return is_known_.load(std::memory_order_acquire) ? &*value_ : nullptr; }
 
  private:
   mutable std::mutex mutex_;
+  mutable std::atomic<bool> is_known_ = false;
   mutable std::optional<Value> value_;
 };
 
@@ -64,6 +66,19 @@ class OnceMap {
 
   mutable std::mutex mutex_;
   mutable std::unordered_map<Key, Once<Value>, Hash> slots_;
+};
+
+// The same, for a map that every thread uses all the time: they seldom wait for each other.
+template <class Key, class Value, class Hash = std::hash<Key>>
+class BusyOnceMap {
+ public:
+  template <class Compute>
+  const Value& get(const Key& key, Compute compute) const {
+    return shards_[Hash()(key) % shards_.size()].get(key, compute);
+  }
+
+ private:
+  std::array<OnceMap<Key, Value, Hash>, 32> shards_;
 };
 
 // One value of each type, so that the owner need not know the types that others keep in it.

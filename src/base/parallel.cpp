@@ -12,10 +12,20 @@ namespace depscan {
 
 namespace {
 thread_local bool sharing_work = false;
+
+unsigned thread_count(unsigned jobs) {
+  static const unsigned processors = std::thread::hardware_concurrency();
+  return jobs == 0 ? processors : jobs;
+}
+
+}  // namespace
+
+bool has_idle_threads(unsigned jobs) {
+  return !sharing_work && thread_count(jobs) > 1;
 }
 
 void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work) {
-  if (count < 2 || jobs == 1 || sharing_work) {
+  if (count < 2 || !has_idle_threads(jobs)) {
     for (std::size_t index = 0; index < count; ++index) work(index);
     return;
   }
@@ -34,10 +44,8 @@ void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std
     sharing_work = false;
   };
 
-  static const unsigned processors = std::thread::hardware_concurrency();
-  if (jobs == 0) jobs = processors;
   std::vector<std::thread> helpers;
-  for (std::size_t running = 1; running < std::min<std::size_t>(jobs, count); ++running) {
+  for (std::size_t running = 1; running < std::min<std::size_t>(thread_count(jobs), count); ++running) {
     try {
       helpers.emplace_back(drain);
     } catch (const std::system_error&) {

@@ -5,6 +5,9 @@
 
 namespace depscan {
 
+// Whether parallel_for would use more than this thread.
+bool has_idle_threads(unsigned jobs);
+
 // Calls `work` for each index below `count` on up to `jobs` threads (0: one for each processor).
 // Inside the work of another call, whose threads keep the processors busy, it starts none.
 // The first exception is thrown again on the calling thread.

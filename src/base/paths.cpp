@@ -35,7 +35,8 @@ std::string_view file_name(std::string_view path) {
 }
 
 std::string_view last_part_of(std::string_view path) {
-  return path.substr(path.find_last_of("/\\") + 1);
+  const std::string_view name = file_name(path);
+  return name.substr(name.rfind('\\') + 1);
 }
 
 std::vector<std::string> ancestors(std::string_view path) {

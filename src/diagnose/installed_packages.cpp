@@ -83,6 +83,16 @@ std::string record_at(const FileSystem& files, const std::string& path) {
   return files.read_text(path, largest_record).value_or("");
 }
 
+// For a record of which only the start is of use.
+Bytes mapped_record_at(const FileSystem& files, const std::string& path) {
+  try {
+    const Entry entry = files.find(path);
+    return entry.size <= largest_record ? files.read(entry) : Bytes();
+  } catch (const ReadError&) {
+    return {};
+  }
+}
+
 // NAME-VERSION.dist-info
 void read_site(const FileSystem& files, const std::string& site, Database& database) {
   for (const std::string& folder : files.expand(site, "*-*.dist-info")) {
@@ -103,7 +113,7 @@ void read_conda(const FileSystem& files, const std::string& prefix, Database& da
   for (const std::string& path : files.expand(prefix, "conda-meta/*-*.json")) {
     const std::string_view stem = paths::file_name(std::string_view(path).substr(0, path.rfind('-')));
     const std::size_t dash = std::min(stem.rfind('-'), stem.size());
-    const PackageRecord record = read_conda_record(record_at(files, path));
+    const PackageRecord record = read_conda_record(mapped_record_at(files, path).view.text());
     database.add({Manager::conda, std::string(stem.substr(0, dash)),
                   std::string(text::trim(stem.substr(dash), "-")), prefix},
                  without_alternatives(record.depends));
@@ -177,7 +187,7 @@ std::string InstalledPackage::text() const {
 }
 
 std::vector<RecordedFile> recorded_files(const System& system, const std::string& near,
-                                         std::string_view name) {
+                                         std::string_view name, Records records) {
   const auto in = [&](Manager manager, const std::string& home) {
     const Database& database = database_at(system, manager, home);
     return name.ends_with('.') ? database.starting_with(text::lower(name)) : database.named(name);
@@ -187,7 +197,7 @@ std::vector<RecordedFile> recorded_files(const System& system, const std::string
   if (!prefix.empty()) found = in(Manager::conda, prefix);
   for (const std::string& site : site_folders_for(system, near)) append(found, in(Manager::pip, site));
   const std::optional<std::string> root = system.locate(SimulatedPath("/"));
-  if (found.empty() && root && system.files().has_folder(*root, "var/lib/dpkg/info"))
+  if (found.empty() && records == Records::all && root && system.files().has_folder(*root, "var/lib/dpkg/info"))
     found = in(Manager::dpkg, *root);
   return found;
 }
@@ -198,7 +208,7 @@ std::vector<const InstalledPackage*> owners_of(const System& system, const std::
       text::starts_with_any(system.spell(path).text(), {"/usr/", "/lib", "/bin/", "/sbin/", "/opt/"});
   if (!may_be_dpkgs && !residence_of(path) && conda_prefix_of(files, path).empty()) return {};
   std::vector<const InstalledPackage*> owners;
-  for (const RecordedFile& file : recorded_files(system, path, paths::file_name(path)))
+  for (const RecordedFile& file : recorded_files(system, path, paths::file_name(path), may_be_dpkgs ? Records::all : Records::of_environment))
     if (files.find(paths::parent(file.path)).id == files.find(paths::parent(path)).id &&
         (owners.empty() || owners.front()->manager == file.package->manager))
       add_once(owners, file.package);

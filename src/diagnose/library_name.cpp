@@ -32,6 +32,12 @@ LibraryName parse_dll(std::string_view stem) {
 
 }  // namespace
 
+bool may_name_a_library(std::string_view file_name) {
+  for (std::size_t dot = file_name.find('.'); dot != std::string_view::npos; dot = file_name.find('.', dot + 1))
+    if (dot + 1 < file_name.size() && text::has("sSdD", file_name.substr(dot + 1, 1))) return true;
+  return false;
+}
+
 LibraryName parse_library_name(std::string_view file_name) {
   const std::string name = text::lower(file_name);
   if (name.ends_with(".dll")) return parse_dll(std::string_view(name).substr(0, name.size() - 4));

@@ -14,4 +14,7 @@ struct LibraryName {
 
 LibraryName parse_library_name(std::string_view file_name);
 
+// A quick test that every name with a family passes.
+bool may_name_a_library(std::string_view file_name);
+
 }  // namespace depscan

@@ -1,6 +1,8 @@
 #include "diagnose/nearby_folders.hpp"
 
 #include "base/containers.hpp"
+#include "base/format.hpp"
+#include "base/parallel.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "knowledge/nvidia.hpp"
@@ -10,9 +12,27 @@
 namespace depscan {
 namespace {
 
+using Folders = std::vector<std::string>;
+
+struct KnownRegions {
+  BusyOnceMap<std::string, std::unique_ptr<const Region>> by_key;
+};
+
+// The key has all that the folders depend on, besides the machine.
+const Region& region_for(const Scenario& scenario, const std::string& key, const std::function<Folders()>& folders) {
+  return *scenario.system.workspace->caches.get<KnownRegions>().by_key.get(
+      text::format("{}\n{}", key, scenario.platform().conventions.name), [&] {
+        Folders all = folders();
+        // Listing them is most of the work, and the lists are kept.
+        constexpr std::size_t worth_a_thread = 8;
+        parallel_for(all.size(), all.size() < worth_a_thread ? 1 : scenario.system.workspace->jobs,
+                     [&](std::size_t index) { scenario.files().list(all[index]); });
+        return std::make_unique<const Region>(std::move(all));
+      });
+}
+
 // Breadth first, so that a limit cuts off the deepest folders.
-std::vector<std::string> subfolders(const FileSystem& files, const std::string& top, int depth,
-                                    std::size_t most) {
+Folders subfolders(const FileSystem& files, const std::string& top, int depth, std::size_t most) {
   std::vector<std::string> found{top};
   for (std::size_t level_start = 0; depth-- > 0;) {
     const std::size_t level_end = found.size();
@@ -31,63 +51,12 @@ std::string without_numbers(std::string_view name) {
   return text::lower(name.substr(0, name.find_first_of("0123456789")));
 }
 
-// cuda-10.0/lib64 suggests cuda-9.2/lib64.
-void add_other_versions(const Scenario& scenario, const std::string& folder,
-                        std::vector<std::string>& folders) {
-  const std::string installation = paths::parent(folder);
-  const std::string_view name = paths::file_name(installation);
-  if (name.find_first_of("0123456789") == std::string_view::npos ||
-      scenario.files().is_top_of_archive(installation))
-    return;
-  for (const FolderItem& item : scenario.files().list(paths::parent(installation)))
-    if (item.kind != ItemKind::file && without_numbers(item.name) == without_numbers(name) &&
-        !without_numbers(name).empty())
-      folders.push_back(
-          paths::join(paths::join(paths::parent(installation), item.name), paths::file_name(folder)));
-}
-
-void add_neighbourhood(const Scenario& scenario, const std::string& folder,
-                       std::vector<std::string>& folders) {
-  constexpr std::size_t most_each = 200;
-  if (is_common_ground(scenario.system, folder) || !scenario.files().find(folder).is_folder()) return;
-  append(folders, subfolders(scenario.files(), folder, 2, most_each));
-  if (!scenario.files().is_top_of_archive(folder) &&
-      !is_common_ground(scenario.system, paths::parent(folder)))
-    append(folders, subfolders(scenario.files(), paths::parent(folder), 1, most_each));
-  add_other_versions(scenario, folder, folders);
-}
-
 template <class Patterns>
 std::vector<std::string> expand_each(const FileSystem& files, const std::string& folder,
                                      const Patterns& patterns) {
   std::vector<std::string> matches;
   for (const std::string_view pattern : patterns) append(matches, files.expand(folder, pattern));
   return matches;
-}
-
-void add_installations(const Scenario& scenario, const std::string& importer_folder,
-                       std::vector<std::string>& folders) {
-  const FileSystem& files = scenario.files();
-  std::vector<std::string> prefixes;
-  std::vector<std::string> sites = site_folders_for(scenario.system, scenario.target);
-  if (sites.empty()) sites = site_folders_for(scenario.system, importer_folder + "/");
-  if (std::string prefix = conda_prefix_of(files, scenario.target); !prefix.empty())
-    prefixes.push_back(std::move(prefix));
-  for (const Variable& variable : scenario.system.machine.environment) {
-    if (!text::matches_any_pattern(knowledge::prefix_variables, variable.name)) continue;
-    if (const std::optional<std::string> prefix = scenario.system.locate(SimulatedPath(variable.value)))
-      prefixes.push_back(*prefix);
-  }
-  for (const std::string& prefix : prefixes) {
-    append(folders, expand_each(files, prefix, knowledge::folders_in_prefix));
-    append(sites, expand_each(files, prefix, knowledge::site_packages_in_prefix));
-  }
-  for (const std::string& site : sites)
-    append(folders, expand_each(files, site, knowledge::folders_in_site_packages));
-
-  const knowledge::NvidiaOnSystem* nvidia = row_for(scenario, knowledge::nvidia_systems);
-  if (const auto top = nvidia ? scenario.system.locate(SimulatedPath(nvidia->system_root)) : std::nullopt)
-    append(folders, expand_each(files, *top, nvidia->toolkit_folders));
 }
 
 // A target may lie outside the machine's files, among libraries that the machine will not have.
@@ -99,41 +68,125 @@ bool belongs_to_another_machine(const Machine& machine, const std::string& folde
   return text::matches_any_pattern(machine.foreign_folders, text::lower(machine.files->real_path(folder)));
 }
 
+class Neighbourhood {
+ public:
+  explicit Neighbourhood(const Scenario& scenario) : scenario_(scenario), files_(scenario.files()) {}
+
+  std::size_t folder_count() const { return folder_count_; }
+  Regions take() && { return std::move(regions_); }
+
+  void add_below(const std::string& top, int depth, std::size_t most) {
+    add(text::format("below {} {} {}", top, depth, most), [&] { return subfolders(files_, top, depth, most); });
+  }
+
+  void add_around(const std::string& folder) {
+    constexpr std::size_t most_each = 200;
+    if (is_common_ground(scenario_.system, folder) || !files_.find(folder).is_folder()) return;
+    add_below(folder, 2, most_each);
+    if (!files_.is_top_of_archive(folder) && !is_common_ground(scenario_.system, paths::parent(folder)))
+      add_below(paths::parent(folder), 1, most_each);
+    add_other_versions(folder);
+  }
+
+  void add_installations(const std::string& importer_folder) {
+    const System& system = scenario_.system;
+    Folders sites = site_folders_for(system, scenario_.target);
+    if (sites.empty()) sites = site_folders_for(system, importer_folder + "/");
+    for (const std::string& prefix : prefixes()) {
+      add("prefix " + prefix, [&] { return expand_each(files_, prefix, knowledge::folders_in_prefix); });
+      append(sites, expand_each(files_, prefix, knowledge::site_packages_in_prefix));
+    }
+    for (const std::string& site : sites)
+      add("site " + site, [&] { return expand_each(files_, site, knowledge::folders_in_site_packages); });
+    const knowledge::NvidiaOnSystem* nvidia = row_for(scenario_, knowledge::nvidia_systems);
+    if (const auto top = nvidia ? system.locate(SimulatedPath(nvidia->system_root)) : std::nullopt)
+      add("toolkits " + *top, [&] { return expand_each(files_, *top, nvidia->toolkit_folders); });
+  }
+
+ private:
+  void add(const std::string& key, const std::function<Folders()>& find) {
+    const Region* region = &region_for(scenario_, key, [&] {
+      Folders folders = find();
+      std::erase_if(folders, [&](const std::string& folder) {
+        return belongs_to_another_machine(scenario_.system.machine, folder);
+      });
+      return folders;
+    });
+    if (contains(regions_, region)) return;
+    regions_.push_back(region);
+    folder_count_ += region->folders().size();
+  }
+
+  // cuda-10.0/lib64 suggests cuda-9.2/lib64.
+  void add_other_versions(const std::string& folder) {
+    const std::string installation = paths::parent(folder);
+    const std::string_view name = paths::file_name(installation);
+    const std::string stem = without_numbers(name);
+    if (stem.empty() || name.find_first_of("0123456789") == std::string_view::npos ||
+        files_.is_top_of_archive(installation))
+      return;
+    const std::string above = paths::parent(installation);
+    add(text::format("versions {}/{}/{}", above, stem, paths::file_name(folder)), [&] {
+      Folders folders;
+      for (const FolderItem& item : files_.list(above))
+        if (item.kind != ItemKind::file && without_numbers(item.name) == stem)
+          folders.push_back(paths::join(paths::join(above, item.name), paths::file_name(folder)));
+      return folders;
+    });
+  }
+
+  Folders prefixes() const {
+    Folders all;
+    if (std::string prefix = conda_prefix_of(files_, scenario_.target); !prefix.empty())
+      all.push_back(std::move(prefix));
+    for (const Variable& variable : scenario_.system.machine.environment) {
+      if (!text::matches_any_pattern(knowledge::prefix_variables, variable.name)) continue;
+      if (const std::optional<std::string> prefix = scenario_.system.locate(SimulatedPath(variable.value)))
+        all.push_back(*prefix);
+    }
+    return all;
+  }
+
+  const Scenario& scenario_;
+  const FileSystem& files_;
+  Regions regions_;
+  std::size_t folder_count_ = 0;
+};
+
 }  // namespace
 
-std::vector<std::string> nearby_folders(const Scenario& scenario, const std::string& importer_folder,
-                                        const std::vector<Place>& places) {
-  constexpr std::size_t most_nearby = 2000;
-  const FileSystem& files = scenario.files();
-  std::vector<std::string> folders{importer_folder, paths::parent(scenario.target)};
-  add_neighbourhood(scenario, importer_folder, folders);
-  add_neighbourhood(scenario, paths::parent(scenario.target), folders);
-  for (const Place& place : places) {
-    if (folders.size() > most_nearby) break;
-    if (place.source == Source::default_folder) {
-      // /lib is often a link to /usr/lib, and one listing will do.
-      if (const std::string folder = files.real_path(place.folder); !contains(folders, folder))
-        append(folders, subfolders(files, folder, 1, 200));
-    } else if (place.source != Source::cache && !place.folder.empty()) {
-      add_neighbourhood(scenario, files.real_path(place.folder), folders);
-    }
-  }
-  if (scenario.package->kind == PackageKind::wheel)
-    append(folders, subfolders(files, scenario.package->site_packages, 6, most_nearby));
-  if (scenario.package->kind != PackageKind::none)
-    append(folders, subfolders(files, scenario.package->folder, 6, most_nearby));
-  add_installations(scenario, importer_folder, folders);
-  std::erase_if(folders, [&](const std::string& folder) {
-    return belongs_to_another_machine(scenario.system.machine, folder);
-  });
-  return folders;
+const Region& region_of(const Scenario& scenario, const std::string& folder) {
+  return region_for(scenario, "only " + folder, [&] { return Folders{folder}; });
 }
 
-std::vector<std::string> look_in_folders(const Scenario& scenario) {
-  std::vector<std::string> folders;
+Regions nearby_regions(const Scenario& scenario, const std::string& importer_folder, const std::vector<Place>& places) {
+  constexpr std::size_t most_nearby = 2000;
+  const FileSystem& files = scenario.files();
+  Neighbourhood nearby(scenario);
+  const std::array homes{importer_folder, paths::parent(scenario.target)};
+  for (const std::string& home : homes) nearby.add_below(home, 0, 1);
+  for (const std::string& home : homes) nearby.add_around(home);
+  for (const Place& place : places) {
+    if (nearby.folder_count() > most_nearby) break;
+    // /lib is often a link to /usr/lib, and one listing will do.
+    if (place.source == Source::default_folder) {
+      nearby.add_below(files.real_path(place.folder), 1, 200);
+    } else if (place.source != Source::cache && !place.folder.empty()) {
+      nearby.add_around(files.real_path(place.folder));
+    }
+  }
+  const Package& package = *scenario.package;
+  if (package.kind == PackageKind::wheel) nearby.add_below(package.site_packages, 6, most_nearby);
+  if (package.kind != PackageKind::none) nearby.add_below(package.folder, 6, most_nearby);
+  nearby.add_installations(importer_folder);
+  return std::move(nearby).take();
+}
+
+Regions look_in_regions(const Scenario& scenario) {
+  Regions regions;
   for (const std::string& top : scenario.settings.look_in)
-    append(folders, subfolders(scenario.files(), top, 10, 20'000));
-  return folders;
+    regions.push_back(&region_for(scenario, "look in " + top, [&] { return subfolders(scenario.files(), top, 10, 20'000); }));
+  return regions;
 }
 
 }  // namespace depscan

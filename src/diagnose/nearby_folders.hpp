@@ -2,15 +2,20 @@
 // not by a clock, so that the same disk always gives the same report.
 #pragma once
 
+#include "diagnose/region.hpp"
 #include "runtimes/runtimes.hpp"
 
 namespace depscan {
 
-// Most likely first. None is one of this computer's own library folders, unless this is the machine.
-std::vector<std::string> nearby_folders(const Scenario& scenario, const std::string& importer_folder,
-                                        const std::vector<Place>& places);
+using Regions = std::vector<const Region*>;
+
+// One folder by itself.
+const Region& region_of(const Scenario& scenario, const std::string& folder);
+
+// Most likely first. None has one of this computer's own library folders, unless this is the machine.
+Regions nearby_regions(const Scenario& scenario, const std::string& importer_folder, const std::vector<Place>& places);
 
 // The folders given with --look-in, and their subfolders.
-std::vector<std::string> look_in_folders(const Scenario& scenario);
+Regions look_in_regions(const Scenario& scenario);
 
 }  // namespace depscan

@@ -1,6 +1,7 @@
 #include "diagnose/surroundings.hpp"
 
 #include <functional>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "base/containers.hpp"
@@ -12,39 +13,9 @@
 #include "diagnose/stubs.hpp"
 
 namespace depscan {
-namespace {
-
-// By folder: the names of its libraries, under their families.
-struct LibraryFamilies {
-  OnceMap<std::string, std::unordered_map<std::string, std::vector<std::string>>> by_folder;
-};
-
-}  // namespace
 
 std::string_view Copy::name() const {
   return paths::file_name(path);
-}
-
-Surroundings::Area Surroundings::index_of(std::vector<Place> places) const {
-  const auto& cache = scenario_.system.workspace->caches.get<LibraryFamilies>();
-  Area area;
-  std::unordered_set<FileId, FileIdHash> seen;
-  // Of two mentions of one folder, the one that is searched counts.
-  std::stable_partition(places.begin(), places.end(), std::mem_fn(&Place::is_searched));
-  for (Place& place : places) {
-    const Entry folder = scenario_.files().find(place.folder);
-    if (!folder.is_folder() || !seen.insert(folder.id).second) continue;
-    place.folder = text::has(folder.path, "/..") ? scenario_.files().real_path(folder.path) : folder.path;
-    const auto& families = cache.by_folder.get(place.folder, [&] {
-      std::unordered_map<std::string, std::vector<std::string>> names;
-      for (const FolderItem& item : scenario_.files().list(place.folder))
-        if (std::string family = parse_library_name(item.name).family; !family.empty())
-          names[std::move(family)].push_back(item.name);
-      return names;
-    });
-    if (!families.empty()) area.folders.push_back({std::move(place), &families});
-  }
-  return area;
 }
 
 const Surroundings::Area& Surroundings::area_of(ModuleId importer, Phase phase) const {
@@ -55,40 +26,41 @@ const Surroundings::Area& Surroundings::area_of(ModuleId importer, Phase phase) 
   for (const Place& place : places)
     key += text::format("\n{} {}", place.folder, static_cast<int>(place.ignored));
   return areas_.get(key, [&] {
-    for (std::string& folder : nearby_folders(scenario_, home, places)) places.push_back({std::move(folder)});
-    return index_of(std::move(places));
+    const Regions nearby = nearby_regions(scenario_, home, places);
+    // Of two mentions of one folder, the one that is searched counts.
+    std::stable_partition(places.begin(), places.end(), std::mem_fn(&Place::is_searched));
+    Area area;
+    for (Place& place : places) area.push_back({&region_of(scenario_, place.folder), std::move(place)});
+    for (const Region* region : nearby) area.push_back({region});
+    return area;
   });
 }
 
-const Surroundings::Area& Surroundings::look_in_area() const {
-  return look_in_.get([&] {
-    std::vector<Place> places;
-    for (std::string& folder : look_in_folders(scenario_)) places.push_back({std::move(folder)});
-    return index_of(std::move(places));
-  });
+Surroundings::Area Surroundings::look_in_area() const {
+  Area area;
+  for (const Region* region : look_in_regions(scenario_)) area.push_back({region});
+  return area;
 }
 
 void Surroundings::collect(const Area& area, const std::string& name, std::vector<Copy>& found) const {
   constexpr std::size_t most_copies = 64;
-  const std::string family = parse_library_name(scenario_.platform().file_name_for(name)).family;
-  for (const auto& [place, families] : area.folders) {
-    const std::vector<std::string>* members = value_at(*families, family);
-    if (!members) continue;
-    for (const std::string& member : *members) {
+  const FileSystem& files = scenario_.files();
+  const std::string file = scenario_.platform().file_name_for(name);
+  std::unordered_map<FileId, std::string_view, FileIdHash> first_spellings;
+  for (const auto& [region, place] : area) {
+    for (const auto& [path, folder, folder_id] : region->relatives_of(files, file)) {
       if (found.size() == most_copies) return;
-      const std::string path = paths::join(place.folder, member);
-      const Entry entry = scenario_.files().find(path);
+      if (first_spellings.try_emplace(folder_id, folder).first->second != folder) continue;
+      const Entry entry = files.find(path);
       const Image* image = scenario_.system.read(entry).image.get();
-      if (!image || !process_.could_load(*image) || is_program(*image) ||
-          stub_sign_of(*image, scenario_.files(), entry))
-        continue;
+      if (!image || !process_.could_load(*image) || is_program(*image) || stub_sign_of(*image, files, entry)) continue;
       // The link for the linker, libfoo.so, says less than the versioned name beside it.
+      const std::string_view member = paths::file_name(path);
       const std::string_view soname = own_name(*image);
-      if (member != name && member.ends_with(".so") && member != soname &&
-          scenario_.files().find(paths::join(place.folder, soname)).is_file())
-        continue;
-      if (std::ranges::none_of(found, [&](const Copy& copy) { return copy.path == path; }))
-        found.push_back({path, image, place});
+      if (member != name && member.ends_with(".so") && member != soname && files.has_file(folder, soname)) continue;
+      if (std::ranges::find(found, path, &Copy::path) != found.end()) continue;
+      found.push_back({path, image, place});
+      found.back().place.folder = folder;
     }
   }
 }
@@ -120,9 +92,11 @@ std::vector<Copy> Surroundings::copies_in_look_in(const std::string& name) const
 }
 
 bool Surroundings::look_in_holds(const std::string& name) const {
-  return std::ranges::any_of(look_in_folders(scenario_), [&](const std::string& folder) {
+  const auto holds_it = [&](const std::string& folder) {
     return std::ranges::binary_search(scenario_.files().list(folder), name, {}, &FolderItem::name);
-  });
+  };
+  return std::ranges::any_of(look_in_regions(scenario_),
+                             [&](const Region* region) { return std::ranges::any_of(region->folders(), holds_it); });
 }
 
 std::string Surroundings::describe_version(const std::string& path, const Image& image) const {

@@ -1,8 +1,7 @@
 // Other copies and versions of a library. Nothing is looked at until a rule asks.
 #pragma once
 
-#include <unordered_map>
-
+#include "diagnose/region.hpp"
 #include "simulation/simulation.hpp"
 
 namespace depscan {
@@ -37,24 +36,21 @@ class Surroundings {
   std::string describe_version(const std::string& path, const Image& image) const;
 
  private:
-  struct Folder {
+  // A folder of the search path, or a region that is on none.
+  struct Part {
+    const Region* region = nullptr;
     Place place;
-    const std::unordered_map<std::string, std::vector<std::string>>* names_by_family;
   };
-  struct Area {
-    std::vector<Folder> folders;
-  };
+  using Area = std::vector<Part>;
 
-  Area index_of(std::vector<Place> places) const;
   const Area& area_of(ModuleId importer, Phase phase) const;
-  const Area& look_in_area() const;
+  Area look_in_area() const;
   void collect(const Area& area, const std::string& name, std::vector<Copy>& found) const;
   std::vector<Copy> keep_exact(std::vector<Copy> relatives, const std::string& name) const;
 
   const Scenario& scenario_;
   const Process& process_;
   OnceMap<std::string, Area> areas_;
-  Once<Area> look_in_;
 };
 
 }  // namespace depscan

@@ -88,8 +88,9 @@ std::optional<std::string> ArchiveFiles::listing_error(const std::string& folder
   return holds(folder) ? std::nullopt : base().listing_error(folder);
 }
 
-std::string ArchiveFiles::peek(const std::string& path, std::size_t most) const {
-  return holds(path) ? read_start(find(path), most) : base().peek(path, most);
+FileSystem::Peek ArchiveFiles::peek_in(const std::string& folder, std::size_t most) const {
+  // NOLINTNEXTLINE(bugprone-parent-virtual-call): the view's own would ask the base
+  return holds(folder) ? FileSystem::peek_in(folder, most) : base().peek_in(folder, most);
 }
 
 void ArchiveFiles::add(const std::string& path, const Member* member) {

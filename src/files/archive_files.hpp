@@ -26,7 +26,7 @@ class ArchiveFiles : public FileSystemView {
   bool grants_capabilities(const Entry& program) const override;
   const Description* description_of(const Entry& file) const override;
   std::size_t position_in_stream(const Entry& file) const override;
-  std::string peek(const std::string& path, std::size_t most) const override;
+  Peek peek_in(const std::string& folder, std::size_t most) const override;
   // A member that fails its checksum is damaged.
   Bytes read(const Entry& file) const override;
   std::string read_start(const Entry& file, std::size_t most) const override;

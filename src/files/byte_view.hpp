@@ -85,10 +85,13 @@ class ByteView {
     if (!holds(offset, sizeof(Number))) fail(what_);
     Number value = 0;
     std::memcpy(&value, data_ + offset, sizeof value);
-    if (order_ != native_order) {
-      auto* bytes = reinterpret_cast<std::uint8_t*>(&value);
-      std::reverse(bytes, bytes + sizeof value);
-    }
+    return order_ == native_order ? value : reversed(value);
+  }
+
+  template <class Number>
+  [[gnu::cold]] static Number reversed(Number value) {
+    auto* bytes = reinterpret_cast<std::uint8_t*>(&value);
+    std::reverse(bytes, bytes + sizeof value);
     return value;
   }
 

@@ -63,7 +63,13 @@ bool DiskFiles::has_read(const FileId& file) const {
 }
 
 std::string DiskFiles::real_path(const std::string& path) const {
-  return real_paths_.get(path, [&] { return FileSystem::real_path(path); });
+  return real_paths_.get(path, [&] {
+    // The files of one folder share the work on that.
+    const std::string_view name = paths::file_name(path);
+    const bool is_plain = !name.empty() && name.size() < path.size() && !name.starts_with('.') && !link_target(path);
+    return is_plain && find(paths::parent(path)).is_folder() ? paths::join(real_path(paths::parent(path)), name)
+                                                             : FileSystem::real_path(path);
+  });
 }
 
 // A link may lead to another device, and one device may be mounted twice.
@@ -90,8 +96,10 @@ std::string DiskFiles::read_start(const Entry& file, std::size_t most) const {
 }
 
 // Most files of a folder are of no interest, so they are spared the status call.
-std::string DiskFiles::peek(const std::string& path, std::size_t most) const {
-  return reading([&] { return os::read_start(path, most); });
+FileSystem::Peek DiskFiles::peek_in(const std::string& folder, std::size_t most) const {
+  return [read = os::read_starts_in(folder, most)](const std::string& name) {
+    return reading([&] { return read(name); });
+  };
 }
 
 }  // namespace depscan

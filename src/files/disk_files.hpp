@@ -19,7 +19,7 @@ class DiskFiles final : public FileSystem {
   bool grants_capabilities(const Entry& program) const override;
   Bytes read(const Entry& file) const override;
   std::string read_start(const Entry& file, std::size_t most) const override;
-  std::string peek(const std::string& path, std::size_t most) const override;
+  Peek peek_in(const std::string& folder, std::size_t most) const override;
 
   // Whether more than a peek at the file was taken, which makes it an input of the scan.
   bool has_read(const FileId& file) const;
@@ -34,10 +34,10 @@ class DiskFiles final : public FileSystem {
   const Listing& listing_of(const Entry& folder) const;
   void note_reading(const Entry& file) const;
 
-  OnceMap<std::string, FileStatus> statuses_;
-  OnceMap<std::string, std::optional<std::string>> links_;
+  BusyOnceMap<std::string, FileStatus> statuses_;
+  BusyOnceMap<std::string, std::optional<std::string>> links_;
   OnceMap<FileId, Listing, FileIdHash> listings_;  // /lib is often /usr/lib
-  OnceMap<std::string, std::string> real_paths_;
+  BusyOnceMap<std::string, std::string> real_paths_;
   OnceMap<std::pair<std::uint64_t, std::string>, MountOptions, PairHash> mounts_;
   mutable std::mutex read_mutex_;
   mutable std::unordered_set<FileId, FileIdHash> read_;

@@ -1,6 +1,7 @@
 // The one interface through which a scan sees files. Implementations may be used from several threads.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -78,10 +79,9 @@ class FileSystem {
   // These throw ReadError.
   virtual Bytes read(const Entry& file) const = 0;
   virtual std::string read_start(const Entry& file, std::size_t most) const = 0;
-  // A glance at a file that a listing calls regular, only to tell its kind.
-  virtual std::string peek(const std::string& path, std::size_t most) const {
-    return read_start(find(path), most);
-  }
+  // For glances at the files that a folder's listing calls regular, only to tell their kinds. It takes a name.
+  using Peek = std::function<std::string(const std::string&)>;
+  virtual Peek peek_in(const std::string& folder, std::size_t most) const;
 
   bool is_top_of_archive(const std::string& folder) const {
     const ArchiveMount* mount = archive_of(folder);
@@ -123,9 +123,7 @@ class FileSystemView : public FileSystem {
   const Description* description_of(const Entry& file) const override { return base_.description_of(file); }
   std::size_t position_in_stream(const Entry& file) const override { return base_.position_in_stream(file); }
   bool shows(const std::string& path) const override { return base_.shows(path); }
-  std::string peek(const std::string& path, std::size_t most) const override {
-    return base_.peek(path, most);
-  }
+  Peek peek_in(const std::string& folder, std::size_t most) const override { return base_.peek_in(folder, most); }
   Bytes read(const Entry& file) const override { return base_.read(file); }
   std::string read_start(const Entry& file, std::size_t most) const override {
     return base_.read_start(file, most);

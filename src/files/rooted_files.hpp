@@ -16,8 +16,8 @@ class RootedFiles final : public FileSystemView {
   std::optional<std::string> listing_error(const std::string& folder) const override {
     return base().listing_error(find(folder).path);
   }
-  std::string peek(const std::string& path, std::size_t most) const override {
-    return base().peek(find(path).path, most);
+  Peek peek_in(const std::string& folder, std::size_t most) const override {
+    return base().peek_in(find(folder).path, most);
   }
   std::string real_path(const std::string& path) const override;
   bool shows(const std::string& path) const override;

@@ -63,7 +63,7 @@ class ImageCache {
   Reading read_anew(const FileSystem& files, const Entry& entry) const;
 
   Reader reader_;
-  OnceMap<FileId, Reading, FileIdHash> files_;
+  BusyOnceMap<FileId, Reading, FileIdHash> files_;
   OnceMap<EntryKind, Reading> other_entries_;
   mutable std::mutex large_file_;
 };

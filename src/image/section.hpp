@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
 #include <string>
+#include <vector>
 #include <string_view>
 
 #include "files/byte_view.hpp"
@@ -34,7 +34,7 @@ class StringStore {
   std::string_view keep(std::string_view string) {
     if (string.empty()) return {};
     if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < string.size()) {
-      const std::size_t usual = std::size_t{1} << std::min<std::size_t>(9 + blocks_.size(), 16);
+      const std::size_t usual = std::size_t{1} << std::min<std::size_t>(6 + 2 * blocks_.size(), 16);
       blocks_.emplace_back().reserve(std::max(string.size(), usual));
     }
     std::string& block = blocks_.back().append(string);
@@ -42,7 +42,7 @@ class StringStore {
   }
 
  private:
-  std::deque<std::string> blocks_;  // none grows past its capacity
+  std::vector<std::string> blocks_;  // none grows past its capacity, and a move keeps its characters in place
 };
 
 }  // namespace depscan

@@ -33,8 +33,10 @@ inline void write_all(int descriptor, std::string_view content) {
 class Descriptor {
  public:
   // O_NONBLOCK: opening a FIFO must not wait for a writer.
-  explicit Descriptor(const std::string& path, int flags = O_RDONLY | O_NONBLOCK)
-      : number_(::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666)) {
+  static constexpr int for_reading = O_RDONLY | O_NONBLOCK;
+
+  explicit Descriptor(const std::string& path, int flags = for_reading, int folder = AT_FDCWD)
+      : number_(::openat(folder, path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666)) {
     if (number_ < 0) throw_errno();
   }
   Descriptor(const Descriptor&) = delete;

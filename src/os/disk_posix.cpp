@@ -41,6 +41,14 @@ ItemKind kind_of(DIR* folder, const dirent& item) {
   }
 }
 
+std::string start_of(const Descriptor& file, std::size_t most) {
+  std::string content(most, '\0');
+  const ssize_t length = ::read(file.number(), content.data(), most);
+  if (length < 0) throw_errno();
+  content.resize(static_cast<std::size_t>(length));
+  return content;
+}
+
 }  // namespace
 
 FileStatus status(const std::string& path) {
@@ -96,12 +104,18 @@ std::vector<FolderItem> list(const std::string& folder) {
 }
 
 std::string read_start(const std::string& path, std::size_t most) {
-  const Descriptor file(path);
-  std::string content(most, '\0');
-  const ssize_t length = ::read(file.number(), content.data(), most);
-  if (length < 0) throw_errno();
-  content.resize(static_cast<std::size_t>(length));
-  return content;
+  return start_of(Descriptor(path), most);
+}
+
+// Walking the whole path again for each file would take as long as all the rest.
+std::function<std::string(const std::string&)> read_starts_in(const std::string& folder, std::size_t most) {
+  try {
+    return [most, open = std::make_shared<const Descriptor>(folder, O_PATH | O_DIRECTORY)](const std::string& name) {
+      return start_of(Descriptor(name, Descriptor::for_reading, open->number()), most);
+    };
+  } catch (const std::system_error& error) {
+    return [error](const std::string&) -> std::string { throw std::system_error(error); };
+  }
 }
 
 std::string absolute_path(std::string_view typed) {

@@ -99,6 +99,10 @@ std::string read_start(const std::string& path, std::size_t most) {
   return content;
 }
 
+std::function<std::string(const std::string&)> read_starts_in(const std::string& folder, std::size_t most) {
+  return [folder, most](const std::string& name) { return read_start(paths::join(folder, name), most); };
+}
+
 std::string absolute_path(std::string_view typed) {
   const std::wstring wide = widen(typed);
   std::string full = with_slashes(text_from(

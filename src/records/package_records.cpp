@@ -18,18 +18,25 @@ std::vector<std::string> names_in(std::string_view list, std::string_view separa
   return names;
 }
 
-// Nearly all of a conda record is checksums, so only the array under one key is parsed.
+// Nearly all of a conda record is checksums, so only the array under one key is read, and only
+// a string with escapes is parsed.
 std::vector<std::string> strings_under(std::string_view content, std::string_view quoted_key) {
   std::vector<std::string> strings;
-  const std::size_t start = content.find('[', content.find(quoted_key));
-  std::size_t end = start;
-  for (bool in_string = false; end < content.size() && (in_string || content[end] != ']'); ++end) {
-    if (content[end] == '"') in_string = !in_string;
-    if (content[end] == '\\') ++end;
+  std::string_view rest = content.substr(std::min(content.size(), content.find('[', content.find(quoted_key))));
+  const auto is_mark = [](char c) { return c == '"' || c == ']'; };
+  while ((rest = {std::ranges::find_if(rest, is_mark), rest.end()}).starts_with('"')) {
+    std::size_t end = rest.find('"', 1);
+    const bool has_escapes = text::has(rest.substr(0, end), "\\");
+    if (has_escapes)
+      for (end = 1; end < rest.size() && rest[end] != '"';) end += rest[end] == '\\' ? 2 : 1;
+    if (end >= rest.size()) break;
+    if (!has_escapes) {
+      strings.emplace_back(rest.substr(1, end - 1));
+    } else if (const json::Value item = json::parse(rest.substr(0, end + 1)); item.is_string()) {
+      strings.push_back(item.get<std::string>());
+    }
+    rest.remove_prefix(end + 1);
   }
-  if (end >= content.size()) return strings;
-  for (const json::Value& item : json::parse(content.substr(start, end + 1 - start)))
-    if (item.is_string()) strings.push_back(item.get<std::string>());
   return strings;
 }
 

@@ -101,9 +101,9 @@ bool Events::yield_alternatives(const std::vector<Open>& calls, Importance toget
 }
 
 // A file that was rolled back is followed too: the report then shows what it will lack once it loads.
-void Events::follow_openers() {
-  std::vector<ModuleId> queue{graph().target};
-  std::unordered_set<ModuleId> queued{graph().target};
+void Events::follow_openers(ModuleId first) {
+  std::vector<ModuleId> queue{first};
+  std::unordered_set<ModuleId> queued{first};
   for (std::size_t next = 0; next < queue.size(); ++next) {
     const ModuleId id = queue[next];
     followed_.resize(graph().size());

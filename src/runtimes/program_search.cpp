@@ -4,6 +4,7 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "platforms/linux/installed_libc.hpp"
+#include "base/format.hpp"
 #include "runtimes/environments.hpp"
 
 namespace depscan {
@@ -11,7 +12,12 @@ namespace {
 
 struct ProgramNames {
   OnceMap<std::string, std::vector<std::string>> by_folder_and_patterns;
+  OnceMap<std::string, std::vector<std::string>> hosts_by_folder_and_kind;
 };
+
+std::optional<LoaderKind> wanted_libc(const Image& library) {
+  return std::holds_alternative<ElfImage>(library.own) ? libc_of(library) : std::nullopt;
+}
 
 const std::vector<std::string>& files_named(const Scenario& scenario, const std::string& folder,
                                             std::string_view patterns) {
@@ -75,8 +81,15 @@ bool could_host(const Image& program, const Image& library) {
   if (program.format() != library.format() || program.architecture != library.architecture ||
       !is_program(program) || is_statically_linked(program))
     return false;
-  return !std::holds_alternative<ElfImage>(library.own) || !libc_of(library) ||
-         libc_of(library) == libc_of(program);
+  return !wanted_libc(library) || wanted_libc(library) == libc_of(program);
+}
+
+const std::vector<std::string>& all_programs_in(const Scenario& scenario, const std::string& folder) {
+  const Image& target = *scenario.image;
+  const std::string key = text::format("{}\n{} {} {}", folder, name_of(target.format()), name_of(target.architecture),
+                                       name_of(wanted_libc(target).value_or(LoaderKind::none)));
+  return scenario.system.workspace->caches.get<ProgramNames>().hosts_by_folder_and_kind.get(
+      key, [&] { return programs_in(scenario, {folder}, "*"); });
 }
 
 std::vector<std::string> programs_in(const Scenario& scenario, const std::vector<std::string>& folders,

@@ -20,5 +20,6 @@ bool could_host(const Image& program, const Image& library);
 // Those that could load the target, and whose names match.
 std::vector<std::string> programs_in(const Scenario& scenario, const std::vector<std::string>& folders,
                                      std::string_view patterns);
+const std::vector<std::string>& all_programs_in(const Scenario& scenario, const std::string& folder);
 
 }  // namespace depscan

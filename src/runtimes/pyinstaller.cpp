@@ -49,7 +49,7 @@ void run_bundle(Events& events) {
   const SearchMode search = bundle.python < Version{3, 8} ? SearchMode::altered : SearchMode::default_dirs;
   for (const std::string& path : bundle.libraries)
     if (is_python_extension(path)) events.yield(with_search(search, by_path(path, Importance::required)));
-  events.follow_openers();
+  events.follow_openers(events.graph().target);
 
   // What none of those needs is there for some ctypes call that may never be made, so its faults matter less.
   std::unordered_set<std::string> failed;

@@ -74,8 +74,8 @@ class Events {
   // Makes each call. If files are there and none of them loads, the first matters as much as `together`.
   // Returns whether any file is there.
   bool yield_alternatives(const std::vector<Open>& calls, Importance together, const Part& part);
-  // Asks every runtime what the target opens, and what it has come to load, and so on.
-  void follow_openers();
+  // Asks every runtime what this module opens, and what it has come to load, and so on.
+  void follow_openers(ModuleId first);
 
   // For what this module cannot do without: required if the module itself is.
   Importance essential_to(ModuleId opener) const;
@@ -181,6 +181,8 @@ std::optional<Objection> python_objection(const Scenario& scenario, const std::s
                                           const Version& release);
 // How the Python that is the host searches.
 void take_python_manners(const Scenario& scenario, Host& host);
+// Whether Python loads every library of this one's folder together with it.
+bool is_loaded_with_its_folder(const std::string& library);
 // Adds the folders that the target's Python package makes known before it imports the target.
 void add_package_folders(const Scenario& scenario, Host& host);
 

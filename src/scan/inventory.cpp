@@ -24,14 +24,14 @@ constexpr std::string_view test_data = "*/test/* */tests/* */testdata/* */fixtur
 // A program on Unix has no ending, or a version, or one of these.
 constexpr std::string_view program_endings = "#* x86_64 x86 x64 arm64 aarch64 bin run elf out appimage";
 
-// Real names come before links, so that a file is reported under its own.
-struct Listed {
-  bool is_link = false;
-  std::string path;
+// Most files of most folders have one of these endings, which no name of a binary, model or archive has.
+constexpr auto everyday_endings =
+    std::to_array<std::string_view>({"py", "pyc", "h", "hpp", "pyi", "js", "json", "txt", "html", "png", "svg"});
 
-  bool operator<(const Listed& other) const {
-    return std::tie(is_link, path) < std::tie(other.is_link, other.path);
-  }
+// A part of a folder's listing, as work for one thread.
+struct Batch {
+  std::string folder;
+  std::span<const FolderItem> items;
 };
 
 // The platform whose binaries have names like this one, or null.
@@ -39,6 +39,11 @@ const Platform* platform_by_name(std::string_view name, std::string_view Convent
   for (const Platform* platform : all_platforms())
     if (text::matches_any_pattern(platform->conventions.*patterns, name)) return platform;
   return nullptr;
+}
+
+bool has_everyday_ending(std::string_view name) {
+  const std::size_t dot = name.rfind('.');
+  return dot != std::string_view::npos && contains(everyday_endings, name.substr(dot + 1));
 }
 
 bool is_named_like_program(std::string_view name) {
@@ -67,20 +72,24 @@ class Examiner {
   Examiner(const Context& context, const FileSystem& files, const std::string& top)
       : context_(context), files_(files), real_top_(files.real_path(top)), top_size_(top.size()) {}
 
-  Item examine(const Listed& listed) const {
-    const std::string name = text::lower(paths::file_name(listed.path));
+  Item examine(const std::string& path, ItemKind kind, const FileSystem::Peek& peek) const {
+    const std::string spelt(paths::file_name(path));
+    const bool is_everyday = kind == ItemKind::file && has_everyday_ending(spelt);
+    const std::string name = is_everyday ? "" : text::lower(spelt);
     // A link may lead to a device, which must not be opened.
-    if (listed.is_link && !files_.find(listed.path).is_file())
-      return examine_link(item_at(listed.path), name);
-    if (const Platform* named = platform_by_name(name, &Conventions::binary_names))
-      return examine_binary(item_at(listed.path, named->conventions.format), Claim::name);
+    if (kind == ItemKind::link && !files_.find(path).is_file()) return examine_link(item_at(path), name);
+    if (const Platform* named = is_everyday ? nullptr : platform_by_name(name, &Conventions::binary_names))
+      return examine_binary(item_at(path, named->conventions.format), Claim::name);
     try {
-      return examine_by_content(listed.path, name, files_.peek(listed.path, telling_size));
+      const std::string start = kind == ItemKind::link ? peek_through_link(path) : peek(spelt);
+      if (is_everyday && !starts_like_binary(start) && !starts_like_archive(start) && !starts_like_mach_o(start))
+        return {};
+      return examine_by_content(path, text::lower(spelt), start);
     } catch (const ReadError& error) {
       // Most members that cannot be unpacked are no binaries at all.
       if (error.kind() == DefectKind::not_held) return {};
       const bool only_packed = error.kind() == DefectKind::unsupported && !name.ends_with(".onnx");
-      return with_role(only_packed ? ItemRole::skipped : ItemRole::unreadable, item_at(listed.path),
+      return with_role(only_packed ? ItemRole::skipped : ItemRole::unreadable, item_at(path),
                        why_unopened(error));
     }
   }
@@ -91,6 +100,12 @@ class Examiner {
 
   Item item_at(const std::string& path, Format format = {}) const {
     return {.path = path, .entry = files_.find(path), .format = format};
+  }
+
+  // Only the whole path shows where a link leads inside a root or an archive.
+  std::string peek_through_link(const std::string& link) const {
+    const std::string path = files_.find(link).path;
+    return files_.peek_in(paths::parent(path), telling_size)(std::string(paths::file_name(path)));
   }
 
   Item examine_link(Item item, std::string_view name) const {
@@ -205,9 +220,10 @@ bool is_excluded(const Request& request, const FileSystem& files, const std::str
 }
 
 // Adds to `items` the folders that cannot be read.
-std::vector<Listed> files_below(const Request& request, const FileSystem& files, const std::string& top,
+std::vector<Batch> files_below(const Request& request, const FileSystem& files, const std::string& top,
                                 std::vector<Item>& items) {
-  std::vector<Listed> found;
+  constexpr std::size_t batch_size = 32;
+  std::vector<Batch> found;
   if (files.find(top).kind == EntryKind::absent) return found;
   for (std::vector<std::string> level{top}; !level.empty();) {
     parallel_for(level.size(), request.jobs, [&](std::size_t index) { files.list(level[index]); });
@@ -220,14 +236,12 @@ std::vector<Listed> files_below(const Request& request, const FileSystem& files,
       if (const auto error = listing.empty() ? files.listing_error(folder) : std::nullopt)
         items.push_back(with_role(ItemRole::unreadable, {.path = folder, .entry = {{}, folder}},
                                   {DefectKind::unreadable, "cannot be read: " + *error}));
+      for (std::size_t start = 0; start < listing.size(); start += batch_size)
+        found.push_back({folder, std::span(listing).subspan(start, std::min(batch_size, listing.size() - start))});
       for (const FolderItem& item : listing) {
-        std::string path = paths::join(folder, item.name);
-        if (is_excluded(request, files, top, path)) continue;
-        if (item.kind == ItemKind::file || item.kind == ItemKind::link) {
-          found.push_back({item.kind == ItemKind::link, std::move(path)});
-        } else if (item.kind == ItemKind::folder && item.name != ".git") {
+        if (item.kind != ItemKind::folder || item.name == ".git") continue;
+        if (std::string path = paths::join(folder, item.name); !is_excluded(request, files, top, path))
           level.push_back(std::move(path));
-        }
       }
     }
   }
@@ -237,20 +251,28 @@ std::vector<Listed> files_below(const Request& request, const FileSystem& files,
 }  // namespace
 
 Inventory::Inventory(const Context& context, const FileSystem& files, const std::string& folder) {
-  const std::vector<Listed> listed = files_below(context.request(), files, folder, items_);
+  const std::vector<Batch> batches = files_below(context.request(), files, folder, items_);
   const Examiner examiner(context, files, folder);
   std::mutex mutex;
-  std::map<Listed, Item> examined;
-  context.expect_work(listed.size());
-  parallel_for(listed.size(), context.request().jobs, [&](std::size_t index) {
-    if (Item item = examiner.examine(listed[index]); item.role != ItemRole::none) {
-      item.placement = placement_of(files, item.entry);
-      const std::lock_guard lock(mutex);
-      examined.emplace(listed[index], std::move(item));
+  // Real names come before links, so that a file is reported under its own.
+  std::map<std::pair<ItemKind, std::string>, Item> examined;
+  context.expect_work(batches.size());
+  parallel_for(batches.size(), context.request().jobs, [&](std::size_t index) {
+    const FileSystem::Peek peek = files.peek_in(batches[index].folder, telling_size);
+    for (const auto& [name, kind] : batches[index].items) {
+      if (kind != ItemKind::file && kind != ItemKind::link) continue;
+      const std::string path = paths::join(batches[index].folder, name);
+      if (is_excluded(context.request(), files, folder, path)) continue;
+      if (Item item = examiner.examine(path, kind, peek); item.role != ItemRole::none) {
+        item.placement = placement_of(files, item.entry);
+        const std::lock_guard lock(mutex);
+        examined.try_emplace({kind, path}, std::move(item));
+      }
     }
     context.finish_work();
   });
   std::unordered_set<Placement, PlacementHash> seen;
+  items_.reserve(items_.size() + examined.size());
   for (auto& [name, item] : examined)
     if (seen.insert(item.placement).second) items_.push_back(std::move(item));
   std::ranges::sort(items_, {}, &Item::path);

@@ -51,7 +51,7 @@ class PackageScan {
       if (Scanned* program = member.own(); program && program->as_host)
         programs_.push_back(std::move(*program->as_host));
     // A library that another one needs is judged with that one. What remains after that is cycles and strays.
-    scan_each(needed_by_no_other(left(ItemRole::library)));
+    scan_each(one_of_each_set(needed_by_no_other(left(ItemRole::library))));
     scan_each(left(ItemRole::library));
     scan_each(left(ItemRole::broken));
     scan_spare_builds_again();
@@ -86,6 +86,15 @@ class PackageScan {
     std::erase_if(libraries, [&](const Item* library) {
       return needed.contains(text::lower(paths::file_name(library->path))) ||
              needed.contains(text::lower(own_name(*library->image)));
+    });
+    return libraries;
+  }
+
+  // Each of the others would have the whole set in its report again.
+  static std::vector<const Item*> one_of_each_set(std::vector<const Item*> libraries) {
+    std::unordered_set<std::string> folders;
+    std::erase_if(libraries, [&](const Item* library) {
+      return runtimes::is_loaded_with_its_folder(library->path) && !folders.insert(paths::parent(library->path)).second;
     });
     return libraries;
   }

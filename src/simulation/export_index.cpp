@@ -4,7 +4,7 @@ namespace depscan {
 
 std::vector<std::uint32_t> ExportIndex::exporters_of(std::string_view name) const {
   // Each file's own hash table answers a few questions sooner than all of their names can be read.
-  constexpr std::size_t worth_reading_all = 500;
+  const std::size_t worth_reading_all = std::min<std::size_t>(500, 200'000 / (images_.size() + 1));
   std::vector<std::uint32_t> found;
   if (questions_++ < worth_reading_all) {
     for (std::uint32_t position = 0; position < images_.size(); ++position)

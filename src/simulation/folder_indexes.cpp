@@ -23,6 +23,7 @@ struct LibrariesInFolder {
 struct IndexCache {
   OnceMap<std::string, std::unique_ptr<const HostIndex>> programs;
   OnceMap<std::string, std::unique_ptr<const LibrariesInFolder>> libraries;
+  OnceMap<std::string, Paths> subfolders;
 };
 
 }  // namespace
@@ -49,6 +50,16 @@ std::string FolderIndexes::system_library_with(const Paths& symbols) const {
     if (first.empty()) first = library;
   }
   return first;
+}
+
+const Paths& FolderIndexes::subfolders_of(const std::string& folder) const {
+  return scenario_.system.workspace->caches.get<IndexCache>().subfolders.get(folder, [&] {
+    constexpr std::size_t most = 200;
+    Paths found;
+    for (const FolderItem& item : scenario_.files().list(folder))
+      if (item.kind == ItemKind::folder && found.size() < most) found.push_back(paths::join(folder, item.name));
+    return found;
+  });
 }
 
 std::string FolderIndexes::key_for(const std::string& folder) const {
@@ -85,7 +96,7 @@ std::vector<const HostIndex*> FolderIndexes::programs_of(const Paths& folders, P
   for (const std::string& folder : folders) {
     const auto make = [&] {
       std::vector<PossibleHost> hosts;
-      const Paths programs = programs_in(scenario_, {folder}, "*");
+      const Paths& programs = all_programs_in(scenario_, folder);
       for (const std::string& path : programs)
         hosts.push_back(started && programs.size() <= most_started
                             ? start(path)

@@ -21,6 +21,7 @@ class FolderIndexes {
   std::string exporter_in(const std::string& folder, const std::string& symbol) const;
   // One that has the first of the symbols, where the loader's default folders have them all.
   std::string system_library_with(const Paths& symbols) const;
+  const Paths& subfolders_of(const std::string& folder) const;
   bool is_searched_by_default(const std::string& folder) const;
 
  private:

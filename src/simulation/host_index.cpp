@@ -1,5 +1,7 @@
 #include "simulation/host_index.hpp"
 
+#include <set>
+
 #include "base/containers.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
@@ -60,6 +62,15 @@ std::vector<const Image*> HostIndex::index_images() {
   return images;
 }
 
+// Each group gives its nearest hosts, and thousands of those for each plug-in would take too long.
+HostIndex::Groups HostIndex::merged_if_many(Groups groups) {
+  constexpr std::size_t most = 16;
+  if (groups.size() <= most) return groups;
+  std::set<std::uint32_t> all;
+  for (const Positions& positions : groups) all.insert(positions.begin(), positions.end());
+  return {Positions(all.begin(), all.end())};
+}
+
 // In sorted order, the paths that share the most with another are next to its place.
 void HostIndex::add_nearest(const Positions& positions, const std::string& plug_in, Hosts& found) const {
   constexpr std::ptrdiff_t each_way = 8;
@@ -87,15 +98,25 @@ HostIndex::Hosts HostIndex::named(const Platform& platform, std::string_view pat
 }
 
 HostIndex::Hosts HostIndex::with_symbol(std::string_view name, const std::string& plug_in) const {
+  const Groups& groups = by_symbol_.get(std::string(name), [&] {
+    Groups users;
+    for (const std::uint32_t image : exports_.exporters_of(name)) users.push_back(users_[image]);
+    return merged_if_many(std::move(users));
+  });
   Hosts found;
-  for (const std::uint32_t image : exports_.exporters_of(name)) add_nearest(users_[image], plug_in, found);
+  for (const Positions& positions : groups) add_nearest(positions, plug_in, found);
   return found;
 }
 
 HostIndex::Hosts HostIndex::with_library(const std::string& name, const std::string& plug_in) const {
+  const Groups& groups = by_library_.get(text::lower(name), [&] {
+    Groups owners;
+    if (const auto* folders = value_at(by_name_in_folder_, text::lower(name)))
+      for (const Positions* positions : *folders) owners.push_back(*positions);
+    return merged_if_many(std::move(owners));
+  });
   Hosts found;
-  if (const auto* folders = value_at(by_name_in_folder_, text::lower(name)))
-    for (const Positions* positions : *folders) add_nearest(*positions, plug_in, found);
+  for (const Positions& positions : groups) add_nearest(positions, plug_in, found);
   std::erase_if(found, [&](const PossibleHost* host) { return !owns(*host, plug_in); });
   if (const Positions* positions = value_at(by_loaded_name_, text::lower(name)))
     add_nearest(*positions, plug_in, found);

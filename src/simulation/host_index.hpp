@@ -34,7 +34,9 @@ class HostIndex {
 
  private:
   using Positions = std::vector<std::uint32_t>;
+  using Groups = std::vector<Positions>;
 
+  static Groups merged_if_many(Groups groups);
   std::vector<const Image*> index_images();
   void add_nearest(const Positions& positions, const std::string& plug_in, Hosts& found) const;
 
@@ -45,6 +47,8 @@ class HostIndex {
   std::unordered_map<std::string, Positions> by_folder_;
   std::unordered_map<std::string, std::vector<const Positions*>> by_name_in_folder_;
   OnceMap<std::string, Positions> by_patterns_;
+  OnceMap<std::string, Groups> by_symbol_;
+  OnceMap<std::string, Groups> by_library_;
 };
 
 }  // namespace depscan

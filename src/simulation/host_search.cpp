@@ -91,7 +91,7 @@ class HostSearch {
     constexpr std::size_t most_programs = 16;
     constexpr std::size_t highest = 3;
     for (const std::string& folder : folders_near(scenario_, highest)) {
-      const Paths programs = programs_in(scenario_, {folder}, "*");
+      const Paths& programs = all_programs_in(scenario_, folder);
       if (programs.size() > most_programs || indexes_.is_searched_by_default(folder)) break;
       for (const std::string& program : programs)
         if (has_exports_for_plug_ins(*scenario_.system.image_at(program))) return program;
@@ -104,9 +104,7 @@ class HostSearch {
   Paths suppliers(bool has_program) const {
     const std::string own = paths::parent(scenario_.target);
     Paths folders{own};
-    for (const FolderItem& item : scenario_.files().list(own))
-      if (item.kind == ItemKind::folder && has_program && !known_)
-        folders.push_back(paths::join(own, item.name));
+    if (has_program && !known_) append(folders, indexes_.subfolders_of(own));
     if (!has_program && !known_ && indexes_.is_searched_by_default(paths::parent(own)))
       folders.push_back(paths::parent(own));
     Paths found;

@@ -44,12 +44,15 @@ Process load_target(const Scenario& scenario, const Host& host, const StartedHos
 
 // From the most certain to the least, so that each library is first met where it matters most.
 void predict_loads(const Host& host, Events& events) {
+  // One report speaks for all the libraries that are loaded together.
+  const bool is_one_of_a_set = contains(host.companions, events.scenario().target);
+  const ModuleId first = is_one_of_a_set ? events.graph().main_module() : events.graph().target;
   runtimes::dotnet(events);
   runtimes::required_names(host, events);
-  events.follow_openers();
+  events.follow_openers(first);
   runtimes::baked_drivers(events);
   if (!host.run) runtimes::guesses(host, events);
-  events.follow_openers();
+  events.follow_openers(first);
 }
 
 }  // namespace

@@ -19,7 +19,9 @@ std::optional<RecordedFile> removed_file(const Inquiry& inquiry, ModuleId import
   // A file that is opened by its path belongs where that leads, whoever opens it.
   const bool by_path = !need->attempts.empty() && need->attempts.front().source == Source::exact_path;
   const std::string& near = by_path ? need->attempts.front().place : inquiry.graph[importer].path;
-  for (RecordedFile& file : recorded_files(inquiry.system, near, paths::file_name(need->name))) {
+  // Where the system's copy was found, only an environment's own can be the one that is gone.
+  const Records records = inquiry.graph[module].image ? Records::of_environment : Records::all;
+  for (RecordedFile& file : recorded_files(inquiry.system, near, paths::file_name(need->name), records)) {
     const std::string folder = files.real_path(paths::parent(file.path));
     const auto looked_there = [&](const Attempt& attempt) {
       return inquiry.platform.same_name(files.real_path(paths::parent(attempt.place)), folder);

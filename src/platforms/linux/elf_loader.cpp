@@ -1,10 +1,13 @@
 #include "platforms/linux/elf_loader.hpp"
 
+#include <unordered_set>
+
 #include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "knowledge/known_exports.hpp"
+#include "base/parallel.hpp"
 #include "knowledge/runtimes.hpp"
 
 namespace depscan {
@@ -174,8 +177,29 @@ ModuleId ElfLoader::resolve(Want want, Load& load) {
   return id;
 }
 
+// Opening files is most of a small scan. These searches only fill the caches for the real ones.
+void ElfLoader::read_ahead(std::span<const ModuleId> importers) const {
+  constexpr std::size_t worth_a_thread = 12;
+  if (!has_idle_threads(system().workspace->jobs)) return;
+  std::vector<Want> wants;
+  std::unordered_set<std::string_view> seen;
+  for (const ModuleId id : importers)
+    for (const ElfNeed& need : graph_[id].image->elf().needs)
+      if (need.kind == NeedKind::import && !names_.contains(need.name) && seen.insert(need.name).second)
+        wants.push_back({.importer = id, .name = need.name});
+  if (wants.size() < worth_a_thread) return;
+  parallel_for(wants.size(), system().workspace->jobs, [&](std::size_t index) {
+    Lookup lookup{wants[index]};
+    search(lookup);
+  });
+}
+
 void ElfLoader::load_dependencies(Load& load) {
-  for (std::size_t next = 0; next < load.mapped.size(); ++next) {
+  for (std::size_t next = 0, level_end = 0; next < load.mapped.size(); ++next) {
+    if (next == level_end) {
+      read_ahead(std::span(load.mapped).subspan(next));
+      level_end = load.mapped.size();
+    }
     const ModuleId id = load.mapped[next];
     const std::vector<ElfNeed>& needs = graph_[id].image->elf().needs;
     graph_.modules[id].needs.reserve(graph_[id].needs.size() + needs.size());

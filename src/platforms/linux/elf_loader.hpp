@@ -83,6 +83,7 @@ class ElfLoader : public Loader {
   void load_preloads(Load& load);
   void presume_driver(Lookup& lookup);
   ModuleId resolve(Want want, Load& load);
+  void read_ahead(std::span<const ModuleId> importers) const;
   void load_dependencies(Load& load);
 
   Scope closure_of(Scope roots) const;

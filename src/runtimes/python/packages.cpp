@@ -53,6 +53,13 @@ std::vector<std::string> folders_of_package(const Scenario& scenario, const std:
 
 }  // namespace
 
+bool is_loaded_with_its_folder(const std::string& library) {
+  return std::ranges::any_of(wheel_layouts, [&](const WheelLayout& layout) {
+    return paths::parent(library).ends_with("-packages/" + paths::parent(layout.loaded_by_torch)) &&
+           text::matches_glob(paths::file_name(layout.loaded_by_torch), paths::file_name(library));
+  });
+}
+
 void add_package_folders(const Scenario& scenario, Host& host) {
   const FileSystem& files = scenario.files();
   std::vector<std::string>& known =
