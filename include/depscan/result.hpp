@@ -94,6 +94,7 @@ struct Module {
   std::string version;  // of a DLL's version resource
   std::vector<Need> needs;
   std::string member;  // its path within the archive that holds it, if one does
+  std::string real_name;  // of the file that a link leads to, which has its version; see Request::keep_details
 };
 
 enum class Severity { note, warning, error };
@@ -150,6 +151,7 @@ struct Fix {
   std::vector<std::string> args;      // the options that simulate it
   bool verified = false;              // a scan with `args` lost this finding and gained no error
   std::vector<std::string> packages;  // of the distribution, that `command` ends in
+  std::string command_for_cmd;  // the same for cmd.exe, where that cannot run `command`
 };
 
 enum class Suppression { none, ignored, baseline };
@@ -167,6 +169,7 @@ struct Finding {
   std::vector<Fix> fixes;
   Suppression suppression = Suppression::none;
   std::string explains;  // the message of an error log or a traced run that this accounts for
+  bool is_guess = false;  // only the strings of a file suggest that the library is ever opened
 };
 
 struct TargetReport {
@@ -185,6 +188,8 @@ struct TargetReport {
   std::string archive;                 // the file on disk that holds it, for a member of an archive
   std::string subject;  // what was asked about, where that is more than the file: "import numpy"
   std::string profile;  // the clean install that it was judged on, if any
+  bool is_program = false;
+  std::size_t other_binaries = 0;  // of `within`, that it loads and that no earlier report speaks for
 };
 
 // A target, or a part of one, that could not be read.
@@ -229,6 +234,7 @@ struct Result {
   MachineReport machine;
   std::optional<TraceReport> trace;
   std::vector<std::string> profiles;  // that were judged on, under their first names
+  std::vector<std::string> arguments;  // of the command that asked for this, without those for the output
 };
 
 // The spellings of the JSON report.

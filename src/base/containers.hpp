@@ -34,6 +34,10 @@ void add_once(std::vector<Element>& list, Value&& value) {
 
 template <class Element>
 void append(std::vector<Element>& list, std::vector<Element> more) {
+  if (list.capacity() == 0) {
+    list = std::move(more);
+    return;
+  }
   list.insert(list.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 

@@ -12,6 +12,7 @@ namespace depscan {
 
 namespace {
 thread_local bool sharing_work = false;
+void (*prepare_thread)() = nullptr;
 
 unsigned thread_count(unsigned jobs) {
   static const unsigned processors = std::thread::hardware_concurrency();
@@ -19,6 +20,10 @@ unsigned thread_count(unsigned jobs) {
 }
 
 }  // namespace
+
+void on_thread_start(void (*prepare)()) {
+  prepare_thread = prepare;
+}
 
 bool has_idle_threads(unsigned jobs) {
   return !sharing_work && thread_count(jobs) > 1;
@@ -47,7 +52,10 @@ void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std
   std::vector<std::thread> helpers;
   for (std::size_t running = 1; running < std::min<std::size_t>(thread_count(jobs), count); ++running) {
     try {
-      helpers.emplace_back(drain);
+      helpers.emplace_back([&] {
+ if (prepare_thread) prepare_thread();
+ drain();
+ });
     } catch (const std::system_error&) {
       break;  // the threads that did start share the work
     }

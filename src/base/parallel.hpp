@@ -5,6 +5,9 @@
 
 namespace depscan {
 
+// Has each thread of parallel_for call this first. To be set before any starts.
+void on_thread_start(void (*prepare)());
+
 // Whether parallel_for would use more than this thread.
 bool has_idle_threads(unsigned jobs);
 

@@ -112,11 +112,11 @@ void check_output(const Invocation& invocation, const DiskFiles& scanned) {
     refuse_output(invocation, "a file that the scan has read");
 }
 
-void deliver_snapshot(const Invocation& invocation, std::string_view content) {
+void deliver_file(const std::string& path, std::string_view content) {
   try {
-    os::write_output(os::absolute_path(invocation.snapshot_file), content);
+    os::write_output(os::absolute_path(path), content);
   } catch (const std::system_error& error) {
-    throw RequestError(text::format("cannot write {}: {}", invocation.snapshot_file, error.code().message()));
+    throw RequestError(text::format("cannot write {}: {}", path, error.code().message()));
   }
 }
 

@@ -18,7 +18,7 @@ void check_output(const Invocation& invocation);
 // Refuses an -o that would replace any file that the scan has read.
 void check_output(const Invocation& invocation, const DiskFiles& scanned);
 
-void deliver_snapshot(const Invocation& invocation, std::string_view content);
+void deliver_file(const std::string& path, std::string_view content);
 // To -o, or else to standard output.
 void deliver(const Invocation& invocation, std::string_view content);
 

@@ -119,9 +119,24 @@ CommandLine split_command_line(const std::vector<std::string>& arguments) {
   return line;
 }
 
+// A variable may be a secret. Those that the loader reads are in the report anyway.
+std::vector<std::string> question_of(const CommandLine& line, const std::vector<std::string>& traced_command) {
+  std::vector<std::string> words = line.words;
+  for (const auto& [option, value] : line.options) {
+    if (option->heading == Heading::output) continue;
+    words.push_back("--" + std::string(option->name));
+    if (option->kind != ValueKind::none)
+      words.push_back(option->name == "env" ? value.substr(0, value.find('=')) + "=..." : value);
+  }
+  if (!traced_command.empty()) words.emplace_back("--");
+  append(words, traced_command);
+  return words;
+}
+
 }  // namespace
 
 Invocation parse_arguments(const std::vector<std::string>& arguments) {
+  if (!arguments.empty() && (arguments.front() == "/?" || arguments.front() == "-?")) return {.command = Command::help};
   const auto end_of_options = std::ranges::find(arguments, "--");
   CommandLine line = split_command_line({arguments.begin(), end_of_options});
   const auto with_options = [&](Invocation invocation) {
@@ -152,6 +167,7 @@ Invocation parse_arguments(const std::vector<std::string>& arguments) {
   }
   if (invocation.command == Command::version || invocation.command == Command::list_profiles)
     return invocation;
+  invocation.question = question_of(line, invocation.traced_command);
   take_words(std::move(line.words), invocation);
   if (invocation.traces) check_trace(invocation);
   return invocation;

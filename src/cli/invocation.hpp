@@ -17,6 +17,7 @@ struct Invocation {
   ColorMode color = ColorMode::automatic;
   std::string output_file;  // empty for standard output
   std::string snapshot_file;
+  std::string page_file;  // for the HTML report, besides the output
   std::string baseline_file;
   std::string config_file;
   std::string error_file;  // or "-"
@@ -26,6 +27,7 @@ struct Invocation {
   bool all = false;
   bool quiet = false;
   bool without_system = false;
+  std::vector<std::string> question;  // the arguments, without those that only shape the output
 };
 
 // Includes the options of a --config file. Throws RequestError.

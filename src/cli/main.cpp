@@ -14,6 +14,10 @@
 #include "report/words.hpp"
 #include "scan/scan.hpp"
 #include "base/shortage.hpp"
+#include "base/parallel.hpp"
+#include "cli/own_window.hpp"
+#include "os/tuning.hpp"
+#include "report/shared_findings.hpp"
 #include "scan/scanner.hpp"
 
 namespace depscan::cli {
@@ -37,7 +41,8 @@ report::Options report_options(const Invocation& invocation) {
           .without_system = invocation.without_system,
           .color = invocation.color == ColorMode::always ||
                    (invocation.color == ColorMode::automatic && terminal && (!no_color || *no_color == '\0')),
-          .unicode = os::output_takes_unicode(),
+          .unicode = os::output_encoding() == os::Encoding::utf8,
+ .only_ascii = invocation.format == OutputFormat::tree && os::output_encoding() == os::Encoding::other,
           .working_folder = os::absolute_path("."),
           .version = version()};
 }
@@ -70,6 +75,8 @@ void complain_of(const Invocation& invocation, const Result& result) {
           !(is_packages && report::is_mended_by_packages(*shared.finding)))
         complain("error: " + shared.finding->message);
   }
+  if (invocation.format == OutputFormat::list)
+    for (const std::string& sentence : report::absent_from_list(result)) complain("not listed: " + sentence);
   if (invocation.format == OutputFormat::list || is_packages || invocation.format == OutputFormat::dot ||
       invocation.command == Command::why)
     for (const report::Gap& gap : report::gaps_of(result, invocation.all))
@@ -102,14 +109,20 @@ void complain_of(const Invocation& invocation, const Result& result) {
 
   const DiskFiles disk;
   const bool wants_snapshot = !invocation.snapshot_file.empty();
-  request.keep_every_attempt = wants_snapshot || invocation.all || invocation.command == Command::why;
+  request.keep_details = wants_snapshot || invocation.all || invocation.command == Command::why ||
+ invocation.format == OutputFormat::html;
   Scan scan(request, this_machine(disk), {observation ? &*observation : nullptr, wants_snapshot});
-  const Result& result = scan.result();
+  Result& result = scan.result();
+  if (result.arguments.empty()) result.arguments = invocation.question;  // a snapshot brings its own
   progress.clear();
   check_output(invocation, disk);
-  if (wants_snapshot) deliver_snapshot(invocation, scan.snapshot());
+  if (wants_snapshot) deliver_file(invocation.snapshot_file, scan.snapshot());
   deliver(invocation, render(invocation, result));
   complain_of(invocation, result);
+  if (!invocation.page_file.empty()) {
+    deliver_file(invocation.page_file, report::html(result, report_options(invocation)));
+    deliver(invocation, describe_files_left(invocation));
+  }
   const ExitCode by_findings = result.ok ? ExitCode::passed : ExitCode::findings;
   std::exit(static_cast<int>(result.errors.empty() ? by_findings : ExitCode::trouble));
 }
@@ -138,16 +151,27 @@ std::string answer(Invocation& invocation) {
   }
 }
 
+void run_command_line(const std::vector<std::string>& arguments) {
+  os::tune_heap();
+  on_thread_start(os::make_files_private_to_thread);
+  guard_against_shrinking_files();
+  const bool has_own_window = is_started_from_explorer(arguments);
+  if (has_own_window) keep_window_open();
+  if (has_own_window && arguments.empty())
+    throw RequestError("drop a DLL, a program or a folder on depscan.exe, or run depscan --help in a terminal");
+  Invocation invocation = parse_arguments(arguments);
+  check_output(invocation);
+  if (has_own_window && invocation.command == Command::scan) choose_files_to_leave(invocation);
+  deliver(invocation, answer(invocation));
+}
+
 }  // namespace
 }  // namespace depscan::cli
 
 int main(int argc, char** argv) {
   using namespace depscan::cli;
   try {
-    Invocation invocation = parse_arguments(depscan::os::start_console(argc, argv));
-    depscan::guard_against_shrinking_files();
-    check_output(invocation);
-    deliver(invocation, answer(invocation));
+    run_command_line(depscan::os::start_console(argc, argv));
     return static_cast<int>(ExitCode::passed);
   } catch (const std::bad_alloc& error) {
     complain(depscan::describe_shortage(error));

@@ -160,10 +160,10 @@ struct Commands {
 
 // By Manager.
 constexpr auto commands = std::to_array<Commands>({
-    {"pip", "pip install", "pip install --force-reinstall --no-deps", "pip install --upgrade", "=="},
-    {"conda", "conda install", "conda install --force-reinstall", "conda update"},
-    {"Debian", "sudo apt-get install", "sudo apt-get install --reinstall",
-     "sudo apt-get install --only-upgrade"},
+    {"pip", "install", "install --force-reinstall --no-deps", "install --upgrade", "=="},
+    {"conda", "install", "install --force-reinstall", "update"},
+    {"Debian", "install", "install --reinstall",
+     "install --only-upgrade"},
 });
 
 const Commands& commands_of(const InstalledPackage& package) {
@@ -174,10 +174,11 @@ const Commands& commands_of(const InstalledPackage& package) {
 std::string command_line(const System& system, const InstalledPackage& beside, std::string_view command,
                          const std::string& name) {
   if (name.starts_with('-')) return {};
-  const std::string where = beside.manager == Manager::conda
-                                ? " -p " + system.platform->quote(system.spell(beside.home).text())
+  const SimulatedPath home = system.spell(beside.home);
+  const std::string where = beside.manager == Manager::conda && system.platform->can_name(home)
+                                ? " -p " + system.platform->quote(home.text())
                                 : "";
-  return text::format("{}{} {}", command, where, system.platform->quote(name));
+  return text::format("{} {}{} {}", manager_command(system, beside), command, where, system.platform->quote(name));
 }
 
 }  // namespace
@@ -236,6 +237,22 @@ std::string unmet_dependency_for(const InstalledPackage& package, const std::str
   return package.manager != Manager::pip && package.unmet.size() == 1 && package.unmet.front() != "pip"
              ? package.unmet.front()
              : "";
+}
+
+std::string pip_command(const System& system, const std::string& python) {
+  const SimulatedPath spelt = system.spell(python);
+  return (system.platform->can_name(spelt) ? system.platform->quote_program(spelt.text()) : "python") + " -m pip";
+}
+
+std::string manager_command(const System& system, const InstalledPackage& package) {
+  if (package.manager != Manager::pip) return package.manager == Manager::conda ? "conda" : "sudo apt-get";
+  // The pip on PATH is another environment's, unless this one has been activated.
+  const std::string library = paths::parent(package.home);
+  const std::string above = paths::parent(library);
+  for (const std::string& python : {text::format("{}/bin/{}", paths::parent(above), paths::file_name(library)),
+                                    above + "/Scripts/python.exe", above + "/python.exe"})
+    if (system.files().find(python).is_file()) return pip_command(system, python);
+  return "pip";
 }
 
 Remedy install_remedy(const System& system, const InstalledPackage& beside, const std::string& name) {

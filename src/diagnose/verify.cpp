@@ -20,6 +20,12 @@ std::vector<std::string> options_for(const Change& change) {
   return {"--env", change.name + "=" + change.value};
 }
 
+// Containers seldom have it.
+std::string without_needless_sudo(const Machine& machine, const std::string& command) {
+  constexpr std::string_view sudo = "sudo ";
+  return command.substr(!machine.needs_sudo && command.starts_with(sudo) ? sudo.size() : 0);
+}
+
 void apply(const Change& change, bool goes_first, Scenario& scenario) {
   Settings& settings = scenario.settings;
   const auto add_to = [&](std::vector<std::string>& list) {
@@ -99,11 +105,13 @@ std::vector<Fix> FixVerifier::fixes_for(const Draft& draft) {
   }
   std::vector<Fix> fixes;
   for (const Remedy& remedy : draft.remedies) {
-    if (!remedy.change)
-      fixes.push_back({.text = remedy.text, .command = remedy.command, .packages = remedy.packages});
-    if (&remedy == best)
-      fixes.push_back(
-          {remedy.text, remedy.command, options_for(*remedy.change), best_effect == Effect::cures});
+    if (remedy.change && &remedy != best) continue;
+    fixes.push_back({.text = remedy.text,
+                     .command = without_needless_sudo(scenario_.system.machine, remedy.command),
+                     .args = remedy.change ? options_for(*remedy.change) : std::vector<std::string>(),
+                     .verified = remedy.change && best_effect == Effect::cures,
+                     .packages = remedy.packages,
+                     .command_for_cmd = scenario_.platform().command_for_cmd(remedy)});
   }
   return fixes;
 }

@@ -7,6 +7,21 @@
 #include "image/elf/layout.hpp"
 
 namespace depscan {
+namespace {
+
+// Bytes that an image lets go of, once it has copied its tables.
+Bytes bytes_for_copying(const FileSystem& files, const Entry& entry) {
+  constexpr std::uint64_t quicker_to_read = 64 << 10;
+  if (entry.size > quicker_to_read) {
+    Bytes mapped = files.read(entry);
+    mapped.unpacked = true;
+    return mapped;
+  }
+  const auto content = std::make_shared<const std::string>(files.read_start(entry, entry.size));
+  return {.view = ByteView(*content), .owner = content, .unpacked = true};
+}
+
+}  // namespace
 
 Reading read_binary(std::string_view path, Bytes bytes, Reader reader) {
   // A loader's settings are read from its bytes, and so is a C library's release.
@@ -34,13 +49,12 @@ Reading ImageCache::read_anew(const FileSystem& files, const Entry& entry) const
     constexpr std::uint64_t large = 64 << 20;
     std::unique_lock turn(large_file_, std::defer_lock);
     if (entry.size > large) turn.lock();
-    Bytes bytes = files.read(entry);
-    if (bytes.mapping && os::mappings_are_scarce()) {
-      // Copying the tables fails on damage that a loader may never meet. Such a file stays mapped.
-      Reading copied = read_binary(entry.path, {.view = bytes.view, .owner = bytes.owner, .unpacked = true}, reader_);
-      if (copied.image) return copied;
+    // Copying the tables fails on damage that a loader may never meet. Such a file stays mapped.
+    if (os::mappings_are_scarce() && !files.archive_of(entry.path)) {
+      if (Reading copied = read_binary(entry.path, bytes_for_copying(files, entry), reader_); copied.image)
+        return copied;
     }
-    return read_binary(entry.path, std::move(bytes), reader_);
+    return read_binary(entry.path, files.read(entry), reader_);
   } catch (const ReadError& error) {
     return {.defect = Defect{error.kind(), error.what()}};
   }

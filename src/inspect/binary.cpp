@@ -4,7 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "files/read_error.hpp"
-#include "image/demangle.hpp"
+#include "image/contents.hpp"
 #include "image/lief/reader.hpp"
 #include "image/manifest.hpp"
 #include "image/sniff.hpp"
@@ -25,7 +25,9 @@ void describe_own(const ElfImage& elf, Inspection& inspection) {
   for (const VersionNeed& version : elf.version_needs)
     by_file[version.file].versions.emplace_back(version.name);
   for (const ElfImport& symbol : elf.symbols->imports())
-    by_file[symbol.version_file].symbols.push_back(demangle(symbol.name));
+    by_file[symbol.version_file].symbols.push_back(
+        {.name = std::string(symbol.name), .version = std::string(symbol.version), .is_weak = symbol.weak});
+  inspection.unplaced_imports = std::move(by_file[""].symbols);
   for (const ElfNeed& need : elf.needs) {
     InspectedNeed& known = by_file[need.name];
     sort_versions(known.versions);
@@ -35,10 +37,10 @@ void describe_own(const ElfImage& elf, Inspection& inspection) {
     if (!version.base) inspection.versions.emplace_back(version.name);
   for (const ElfExport& symbol : elf.symbols->exports()) {
     if (symbol.name == symbol.version) continue;  // each version has a symbol of its own name
-    const std::string_view mark = symbol.hidden ? "@" : "@@";
     inspection.exports.push_back(
-        text::format("{}{}{}", demangle(symbol.name), symbol.version.empty() ? "" : mark, symbol.version));
+        {.name = std::string(symbol.name), .version = std::string(symbol.version), .is_default_version = !symbol.hidden});
   }
+  std::ranges::stable_sort(inspection.exports, {}, &InspectedSymbol::name);
 }
 
 void describe_own(const PeImage& pe, Inspection& inspection) {
@@ -46,7 +48,8 @@ void describe_own(const PeImage& pe, Inspection& inspection) {
   for (const PeImport& import : pe.imports) {
     InspectedNeed& need = inspection.needs.emplace_back(
         InspectedNeed{import.dll, import.delayed ? NeedKind::delay : NeedKind::import});
-    for (const PeSymbol& symbol : import.symbols) need.symbols.push_back(demangle(spell(symbol)));
+    for (const PeSymbol& symbol : import.symbols) 
+      need.symbols.push_back(symbol.name.empty() ? InspectedSymbol{.ordinal = symbol.ordinal} : InspectedSymbol{std::string(symbol.name)});
   }
   for (const EmbeddedManifest& manifest : pe.manifests) {
     try {
@@ -56,11 +59,9 @@ void describe_own(const PeImage& pe, Inspection& inspection) {
       inspection.needs.push_back({"(a manifest that cannot be read)", NeedKind::assembly});
     }
   }
-  for (const PeExport& symbol : pe.exports->all()) {
-    inspection.exports.push_back(text::format(
-        "{}{}{}", symbol.name.empty() ? text::format("#{}", symbol.ordinal) : demangle(symbol.name),
-        symbol.forwarder.empty() ? "" : " -> ", symbol.forwarder));
-  }
+  for (const PeExport& symbol : pe.exports->all())
+    inspection.exports.push_back(
+        {.name = std::string(symbol.name), .ordinal = symbol.ordinal, .forwarder = std::string(symbol.forwarder)});
 }
 
 }  // namespace
@@ -74,7 +75,10 @@ Inspection inspect_image(const Image& image) {
                         .toolset = std::move(provenance.toolset),
                         .signer = std::move(provenance.signer)};
   std::visit([&](const auto& own) { describe_own(own, inspection); }, image.own);
-  std::ranges::sort(inspection.exports);
+  for (const NativeImport& import : managed_facts(image).native_imports) {
+    InspectedNeed& target = inspection.pinvoke_targets.emplace_back(InspectedNeed{import.library, NeedKind::runtime});
+    for (const std::string& name : import.entry_points) target.symbols.push_back({name});
+  }
   add_oldest_system(std::array{&image}, inspection);
   return inspection;
 }

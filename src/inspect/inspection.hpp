@@ -8,11 +8,20 @@
 
 namespace depscan {
 
+struct InspectedSymbol {
+  std::string name;  // as the file has it; empty for one that has only an ordinal
+  std::optional<std::uint32_t> ordinal;
+  std::string version;
+  bool is_default_version = false;
+  bool is_weak = false;
+  std::string forwarder;
+};
+
 struct InspectedNeed {
   std::string name;
   NeedKind kind{};
   std::vector<std::string> versions;
-  std::vector<std::string> symbols;
+  std::vector<InspectedSymbol> symbols;
 };
 
 struct InspectedMember {
@@ -39,7 +48,9 @@ struct Inspection {
   std::string signer;
   std::vector<InspectedNeed> needs;
   std::vector<std::string> versions;
-  std::vector<std::string> exports;
+  std::vector<InspectedSymbol> exports;
+  std::vector<InspectedSymbol> unplaced_imports;  // an ELF file does not say which library is to have these
+  std::vector<InspectedNeed> pinvoke_targets;
   std::vector<std::string> profiles;  // those whose release is new enough for it
 
   // The rest is for what holds other files. Its needs are those that none of its own files meets.

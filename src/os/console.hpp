@@ -14,7 +14,18 @@ std::vector<std::string> start_console(int argc, char** argv);
 
 // Whether the stream is a terminal that understands escape sequences.
 bool is_terminal(Stream stream);
-bool output_takes_unicode();
+
+// `unstated`: nothing says how the bytes will be read, as in the C locale or a pipe on Windows.
+enum class Encoding { utf8, unstated, other };
+Encoding output_encoding();
+
+// Whether the output will be gone once the process ends, as when Explorer has started it.
+bool output_vanishes_at_exit();
+// Returns at once when there is no keyboard to wait for.
+void wait_for_key();
+// Where to leave files for a person who has named no place, the best first.
+std::vector<std::string> folders_for_results();
+
 
 // Passes on each piece of a pipe or device; an empty path is standard input. Throws std::system_error.
 void read_stream(const std::string& path, const std::function<void(std::string_view)>& take);

@@ -30,12 +30,24 @@ bool is_terminal(Stream stream) {
   return ::isatty(number_of(stream)) == 1 && variable("TERM") != "dumb";
 }
 
-bool output_takes_unicode() {
+Encoding output_encoding() {
   for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
     const std::string locale = text::lower(variable(name));
-    if (!locale.empty()) return text::has(locale, "utf-8") || text::has(locale, "utf8");
+    if (text::has(locale, "utf-8") || text::has(locale, "utf8")) return Encoding::utf8;
+    if (!locale.empty()) return locale == "c" || locale == "posix" ? Encoding::unstated : Encoding::other;
   }
+  return Encoding::unstated;
+}
+
+// File managers here do not start a program for a file that is dropped on it.
+bool output_vanishes_at_exit() {
   return false;
+}
+
+void wait_for_key() {}
+
+std::vector<std::string> folders_for_results() {
+  return {};
 }
 
 void read_stream(const std::string& path, const std::function<void(std::string_view)>& take) {

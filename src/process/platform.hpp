@@ -45,6 +45,7 @@ struct Remedy {
   // The remedies of one finding that have a change are alternatives: only the first that works is shown.
   std::optional<Change> change;
   std::vector<std::string> packages;  // that the command installs
+  std::string command_for_cmd;  // see Platform::command_for_cmd
 };
 
 // How the program that loads the target does so, as far as advice depends on it.
@@ -133,6 +134,13 @@ class Platform {
 
   // One harmless word for this platform's shell.
   virtual std::string quote(std::string_view word) const = 0;
+  // The same for the program that a command starts.
+  virtual std::string quote_program(std::string_view path) const { return quote(path); }
+  // Whether a command on the machine can name the path. One on this computer means nothing to a Windows elsewhere.
+  virtual bool can_name(const SimulatedPath& /*path*/) const { return true; }
+  // The remedy's command for cmd.exe. Empty where the command itself will do, or there is no such form.
+  virtual std::string command_for_cmd(const Remedy& /*remedy*/) const { return {}; }
+  // Empty when the value cannot be written there.
   virtual std::string set_variable_command(std::string_view name, std::string_view value) const = 0;
   // Empty where there is no one command for it.
   virtual std::string make_readable_command(const SimulatedPath& file) const = 0;

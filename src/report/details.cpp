@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "base/quote.hpp"
 #include "base/text.hpp"
 
 namespace depscan::report {
@@ -17,6 +18,16 @@ std::string chain_line(std::vector<std::string> chain, const Options& options) {
   return text::join(chain, " > ");
 }
 
+// As many as fit a line.
+std::size_t most_names(const std::vector<std::string>& names) {
+  constexpr std::size_t most = 6;
+  constexpr std::size_t width = 100;
+  std::size_t count = 1;
+  for (std::size_t length = names.front().size(); count < std::min(most, names.size()); ++count)
+    if ((length += names[count].size()) > width) break;
+  return count;
+}
+
 }  // namespace
 
 std::vector<Detail> details_of(const SharedFinding& shared, bool of_many, const Options& options) {
@@ -25,7 +36,7 @@ std::vector<Detail> details_of(const SharedFinding& shared, bool of_many, const 
   std::vector<Detail> details;
   if (of_many && !shared.targets.front()->profile.empty())
     details.push_back({"on", shared.targets.front()->profile});
-  if (of_many) details.push_back({"affects", text::list(shared.target_names, most)});
+  if (of_many) details.push_back({"affects", text::list(shared.target_names, options.all ? SIZE_MAX : most_names(shared.target_names))});
   if (finding.severity == Severity::note && !options.all) return details;
 
   if (!finding.explains.empty()) details.push_back({"explains", finding.explains});
@@ -44,7 +55,9 @@ std::vector<Detail> details_of(const SharedFinding& shared, bool of_many, const 
   for (const Fix& fix : finding.fixes) {
     details.push_back(
         {&fix == &finding.fixes.front() ? "fix" : "or", fix.text + (fix.verified ? " (verified)" : "")});
-    if (!fix.command.empty()) details.push_back({"", fix.command, true});
+    const bool needs_escapes = options.only_ascii && shared.targets.front()->format == Format::elf;
+    if (!fix.command.empty()) details.push_back({"", needs_escapes ? quote::posix_in_ascii(fix.command) : fix.command, true});
+    if (!fix.command_for_cmd.empty()) details.push_back({"cmd.exe", fix.command_for_cmd, true});
   }
   return details;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "report/shared_findings.hpp"
 #include "report/words.hpp"
 
 namespace depscan::report {

@@ -1,5 +1,6 @@
 #include "report/gaps.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "base/format.hpp"
@@ -16,6 +17,10 @@ class Sentences {
     const auto [position, fresh] = positions_.try_emplace(sentence, entries_.size());
     if (fresh) entries_.push_back({sentence, {}});
     entries_[position->second].second.push_back(std::move(file));
+  }
+
+  void put_commonest_first() {
+    std::ranges::stable_sort(entries_, std::greater(), [](const auto& entry) { return entry.second.size(); });
   }
 
   template <class Words>
@@ -35,17 +40,49 @@ class Sentences {
   std::unordered_map<std::string, std::size_t> positions_;
 };
 
+using Files = std::vector<std::string>;
+
+// Most reports need none, so they are worked out on first use.
+class Names {
+ public:
+  explicit Names(const Result& result) : result_(result) {}
+
+  std::string at(std::size_t target) {
+    if (names_.empty()) names_ = distinct_names(result_.targets);
+    return result_.profiles.size() > 1 ? names_[target] + " on " + result_.targets[target].profile : names_[target];
+  }
+
+ private:
+  const Result& result_;
+  Files names_;
+};
+
 }  // namespace
 
+std::vector<Gap> assumptions_of(const Result& result, bool all) {
+  Sentences assumed;
+  Names names(result);
+  for (std::size_t index = 0; index < result.targets.size(); ++index)
+    for (const std::string& sentence : result.targets[index].assumptions) assumed.add(sentence, names.at(index));
+  assumed.put_commonest_first();
+  const auto of_targets = [&](const std::string& sentence, const Files& targets) {
+    const std::string named =
+        targets.size() == result.targets.size() ? "every target" : text::list(targets, all ? SIZE_MAX - 1 : 1);
+    return text::format("{} (for {})", sentence, named);
+  };
+  std::vector<Gap> lines;
+  assumed.write("assumed", all, of_targets, lines);
+  return lines;
+}
+
 std::vector<Gap> gaps_of(const Result& result, bool all) {
-  using Files = std::vector<std::string>;
   Sentences unchecked;
-  const Files names = distinct_names(result.targets);
-  for (std::size_t index = 0; index < names.size(); ++index)
-    for (const std::string& sentence : result.targets[index].unchecked)
-      unchecked.add(sentence, result.profiles.size() > 1
-                                  ? names[index] + " on " + result.targets[index].profile
-                                  : names[index]);
+  Names names(result);
+  // What is unknown of a target that passes matters more than of one that fails anyway.
+  for (const bool passes : {true, false})
+    for (std::size_t index = 0; index < result.targets.size(); ++index)
+      for (const std::string& sentence : result.targets[index].unchecked)
+        if (result.targets[index].ok == passes) unchecked.add(sentence, names.at(index));
   Sentences skipped;
   for (const Skipped& file : result.skipped)
     skipped.add(all ? file.path + " " + file.reason : file.reason, file.path);

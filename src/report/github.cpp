@@ -2,6 +2,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "report/details.hpp"
+#include "report/verdict.hpp"
 #include "report/gaps.hpp"
 
 namespace depscan::report {

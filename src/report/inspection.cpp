@@ -1,12 +1,26 @@
 #include "inspect/inspection.hpp"
 
+#include <functional>
+
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "report/outline.hpp"
+#include "image/demangle.hpp"
 #include "report/terminal.hpp"
 
 namespace depscan::report {
 namespace {
+
+// "#12 ort::Session::run = ?run@Session@ort@@QEAAXXZ", "f(int)@@A_1 = _Z1fi".
+std::string describe_symbol(const InspectedSymbol& symbol) {
+  const std::string readable = demangle(symbol.name);
+  std::string words = symbol.ordinal ? text::format("#{}{}", *symbol.ordinal, readable.empty() ? "" : " ") : "";
+  words += readable;
+  if (!symbol.version.empty()) words += (symbol.is_default_version ? "@@" : "@") + symbol.version;
+  if (!symbol.forwarder.empty()) words += " -> " + symbol.forwarder;
+  if (symbol.is_weak) words += " (weak)";
+  return readable == symbol.name ? words : text::format("{} = {}", words, symbol.name);
+}
 
 std::string describe_need(const InspectedNeed& need, const Options& options) {
   std::vector<std::string> remarks;
@@ -35,13 +49,19 @@ std::string inspection_text(const Inspection& inspection, const Options& options
       out += "  " + paint(label, Ink::dim, options) + std::string(13 - label.size(), ' ') +
              paint(value, Ink::plain, options) + "\n";
   };
-  const auto lines = [&](std::string_view label, const std::vector<std::string>& values, std::size_t most) {
-    const std::size_t shown = options.all ? values.size() : std::min(values.size(), most);
-    for (std::size_t index = 0; index < shown; ++index) line(index == 0 ? label : "", values[index]);
-    if (shown < values.size())
-      line("", text::format("and {} more, which --all shows", values.size() - shown));
+  constexpr std::size_t most = 10;
+  const auto lines = [&]<class Value>(std::string_view label, const std::vector<Value>& values, auto describe_one,
+                                      const std::string& indent = "") {
+    const std::size_t shown = options.all || values.size() <= most + 1 ? values.size() : most;
+    for (std::size_t index = 0; index < shown; ++index) line(index == 0 ? label : "", indent + describe_one(values[index]));
+    if (shown < values.size()) line("", text::format("{}and {} more, which --all shows", indent, values.size() - shown));
   };
-
+  const auto libraries = [&](std::string_view label, const std::vector<InspectedNeed>& needs) {
+    for (const InspectedNeed& need : needs) {
+      line(&need == &needs.front() ? label : "", describe_need(need, options));
+      lines("", need.symbols, describe_symbol, "  ");
+    }
+  };
   line("kind", kind_line(inspection));
   for (const Variable& fact : inspection.facts) line(fact.name, fact.value);
   line("soname", inspection.soname);
@@ -55,17 +75,13 @@ std::string inspection_text(const Inspection& inspection, const Options& options
   line("build id", inspection.build_id);
   line("toolset", inspection.toolset);
   line("signer", inspection.signer.empty() ? "" : inspection.signer + " (not verified)");
-  for (const InspectedNeed& need : inspection.needs) {
-    line(&need == &inspection.needs.front() ? "needs" : "", describe_need(need, options));
-    for (const std::string& symbol : need.symbols)
-      if (options.all) line("", "  " + symbol);
-  }
-  lines("versions", inspection.versions, 10);
-  lines("exports", inspection.exports, 10);
-  std::vector<std::string> members;
-  for (const InspectedMember& member : inspection.members)
-    members.push_back(text::format("{} ({})", member.path, member.words));
-  lines("files", members, 10);
+  libraries("needs", inspection.needs);
+  lines("from any", inspection.unplaced_imports, describe_symbol);
+  libraries("P/Invoke", inspection.pinvoke_targets);
+  lines("versions", inspection.versions, std::identity());
+  lines("exports", inspection.exports, describe_symbol);
+  lines("files", inspection.members,
+        [](const InspectedMember& member) { return text::format("{} ({})", member.path, member.words); });
   return out;
 }
 

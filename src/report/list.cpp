@@ -1,31 +1,60 @@
-// Every file that has to be there, one a line: the target and what it loads, without guesses or the host's
-// own.
+// Every file that has to be there, one a line: the target and what it loads, without guesses or the host's own.
 #include <unordered_set>
 
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "platforms/platforms.hpp"
 #include "report/words.hpp"
 
 namespace depscan::report {
+namespace {
+
+std::vector<const Module*> loaded_by(const TargetReport& target) {
+  std::vector<const Module*> queue{&target.modules.front()};
+  std::vector<bool> queued(target.modules.size());
+  queued[0] = true;
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    for (const Need& need : queue[next]->needs) {
+      if (need.kind == NeedKind::guess || queued[need.module]) continue;
+      queued[need.module] = true;
+      queue.push_back(&target.modules[need.module]);
+    }
+  }
+  return queue;
+}
+
+// An installer puts Visual C++'s runtime among Windows' own files, but a clean Windows lacks it.
+bool is_the_systems_own(const TargetReport& target, const Module& module) {
+  const Platform* platform = platform_for(target.loader);
+  return module.system && &module != &target.modules.front() && !paths::is_within(module.path, target.within) &&
+         platform && platform->origin_of(module.name) != Platform::Origin::redistributable;
+}
+
+}  // namespace
 
 std::string list(const Result& result, const Options& options) {
   std::string out;
   std::unordered_set<std::string_view> listed;
+  for (const TargetReport& target : result.targets)
+    for (const Module* module : loaded_by(target))
+      if (module->status == Status::found && !(options.without_system && is_the_systems_own(target, *module)) &&
+          listed.insert(module->path).second)
+        out += inert(module->path) + "\n";
+  return out;
+}
+
+std::vector<std::string> absent_from_list(const Result& result) {
+  std::vector<std::string> sentences;
+  std::unordered_set<std::string_view> named;
   for (const TargetReport& target : result.targets) {
-    std::vector<ModuleId> queue{0};
-    std::vector<bool> queued(target.modules.size());
-    queued[0] = true;
-    for (std::size_t next = 0; next < queue.size(); ++next) {
-      const Module& module = target.modules[queue[next]];
-      if (module.status == Status::found && !(options.without_system && module.system && next > 0) &&
-          listed.insert(module.path).second)
-        out += inert(module.path) + "\n";
-      for (const Need& need : module.needs) {
-        if (need.kind == NeedKind::guess || queued[need.module]) continue;
-        queued[need.module] = true;
-        queue.push_back(need.module);
-      }
+    for (const Module* module : loaded_by(target)) {
+      const bool is_absent = module->status == Status::missing || module->status == Status::unusable;
+      if (is_absent && named.insert(module->name).second)
+        sentences.push_back(text::format("{} is {}{}", module->name, name_of(module->status),
+                                         module->phase == Phase::load ? "" : " (it is loaded later, if at all)"));
     }
   }
-  return out;
+  return sentences;
 }
 
 }  // namespace depscan::report

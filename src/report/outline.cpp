@@ -21,6 +21,7 @@ struct Node {
   bool fatal = false;
   bool leads_to_fault = false;
   bool shown = false;
+  bool is_guess = false;
   std::size_t system_below = 0;  // these two count the module itself too
   std::size_t other_below = 0;
 };
@@ -71,6 +72,7 @@ class Outline {
       for (const Need& need : modules_[parent].needs) {
         if (comes_later(need.kind) != later || nodes_[need.module].parent != unplaced) continue;
         nodes_[need.module].parent = parent;
+ nodes_[need.module].is_guess = need.kind == NeedKind::guess || nodes_[parent].is_guess;
         order_.push_back(need.module);
       }
     }
@@ -94,7 +96,7 @@ class Outline {
     for (auto id = order_.rbegin(); id != order_.rend(); ++id) {
       Node& node = nodes_[*id];
       const Module& module = modules_[*id];
-      if (module.status == Status::found || module.status == Status::assumed)
+      if (!node.is_guess && (module.status == Status::found || module.status == Status::assumed))
         ++(module.system ? node.system_below : node.other_below);
       if (node.parent == *id) continue;
       Node& parent = nodes_[node.parent];

@@ -16,13 +16,16 @@ struct Options {
   bool quiet = false;           // findings only
   bool without_system = false;  // in a list
   bool color = false;
-  bool unicode = true;
+  bool unicode = true;  // for the lines of a tree
+  bool only_ascii = false;  // the terminal would take UTF-8 for other characters, or for commands
   std::string working_folder;  // annotations name files relative to it
   std::string_view version;
 };
 
 std::string tree(const Result& result, const Options& options);
 std::string list(const Result& result, const Options& options);
+// A sentence for each library that belongs in the list, and of which there is no file.
+std::vector<std::string> absent_from_list(const Result& result);
 std::string json(const Result& result, const Options& options);
 std::string sarif(const Result& result, const Options& options);
 std::string github(const Result& result, const Options& options);

@@ -1,5 +1,6 @@
 #include "report/terminal.hpp"
 
+#include <utility>
 #include <array>
 
 #include "base/format.hpp"
@@ -7,13 +8,10 @@
 namespace depscan::report {
 
 std::string paint(std::string_view raw, Ink ink, const Options& options) {
-  std::string safe;
-  for (const char c : inert(raw)) {
-    if (options.unicode || static_cast<unsigned char>(c) < 0x80) {
-      safe += c;
-    } else {
-      safe += text::format("\\x{:02x}", static_cast<unsigned>(static_cast<unsigned char>(c)));
-    }
+  std::string safe = inert(raw);
+  if (options.only_ascii) {
+    for (const char c : std::exchange(safe, {}))
+      safe += (c & 0x80) == 0 ? std::string(1, c) : text::format("\\x{:02x}", unsigned{static_cast<unsigned char>(c)});
   }
   constexpr std::array codes{"", "1", "2", "1;31", "1;33", "1;32"};
   if (!options.color || ink == Ink::plain || safe.empty()) return safe;

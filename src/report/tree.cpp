@@ -1,4 +1,5 @@
 // The report for people: the tree, the findings, and a verdict.
+#include <array>
 #include <algorithm>
 
 #include "base/format.hpp"
@@ -7,6 +8,7 @@
 #include "report/gaps.hpp"
 #include "report/outline.hpp"
 #include "report/packages.hpp"
+#include "report/verdict.hpp"
 #include "report/terminal.hpp"
 
 namespace depscan::report {
@@ -101,14 +103,7 @@ void write_finding(const SharedFinding& shared, bool of_many, const Options& opt
 
 // Without trees to stand under, each assumption is said once.
 void write_shared_assumptions(const Result& result, const Options& options, std::string& out) {
-  constexpr std::size_t most = 4;
-  std::vector<std::string> all;
-  for (const TargetReport& target : result.targets)
-    for (const std::string& assumption : target.assumptions)
-      if (all.size() <= most && std::ranges::find(all, assumption) == all.end()) all.push_back(assumption);
-  if (all.size() > most) all.back() = "and more, which --all shows";
-  for (const std::string& assumption : all) out += paint("assumed: " + assumption, Ink::dim, options) + "\n";
-  if (!all.empty()) out += "\n";
+  for (const Gap& line : assumptions_of(result, options.all)) out += paint(text::format("{}: {}", line.label, line.text), Ink::dim, options) + "\n";
 }
 
 // Where one fix has it all, it has been said.
@@ -123,15 +118,8 @@ std::string install_line(std::span<const TargetReport> targets, bool of_many, co
          " " + paint(command, Ink::bold, options) + "\n";
 }
 
-Ink ink_for(const Result& result, std::span<const TargetReport> targets) {
-  Ink ink = result.errors.empty() ? Ink::green : Ink::yellow;
-  for (const TargetReport& target : targets) {
-    for (const Finding& finding : target.findings) {
-      if (finding.severity == Severity::error && finding.suppression == Suppression::none) return Ink::red;
-      if (finding.severity != Severity::note) ink = Ink::yellow;
-    }
-  }
-  return ink;
+Ink ink_for(Mood mood) {
+  return std::array{Ink::green, Ink::yellow, Ink::red}.at(static_cast<std::size_t>(mood));
 }
 
 std::string gap_lines(const Result& result, const Options& options) {
@@ -149,26 +137,25 @@ std::string tree(const Result& result, const Options& options) {
   const std::string gaps = gap_lines(result, options);
   if (result.targets.empty()) return out + gaps;
   const bool with_trees = !options.quiet && (options.all || result.targets.size() <= most_trees);
-  if (with_trees) {
-    for (const TargetReport& target : result.targets)
-      if (target.format != Format::text) write_tree(target, options, out);
-  } else if (!options.quiet) {
-    write_shared_assumptions(result, options, out);
-  }
+  for (const TargetReport& target : result.targets)
+    if (with_trees && target.format != Format::text) write_tree(target, options, out);
+
   bool clean = true;
   for (const SharedFinding& shared : shared_findings(result.targets)) {
     const Finding& finding = *shared.finding;
     const bool counts = finding.severity != Severity::note && finding.suppression == Suppression::none;
     clean = clean && finding.severity == Severity::note;
-    if (counts || with_trees || options.all) write_finding(shared, result.targets.size() > 1, options, out);
+    if (counts || (with_trees && !is_idle_guess(finding)) || options.all)
+ write_finding(shared, result.targets.size() > 1, options, out);
   }
   if (options.quiet) return out.substr(0, out.empty() ? 0 : out.size() - 1) + gaps;
+  if (!with_trees) write_shared_assumptions(result, options, out);
   out += gaps;
   if (clean && !result.trace && result.targets.front().format != Format::onnx)
     out += paint(text::format("not visible to a scan: {}", blind_spots), Ink::dim, options) + "\n";
   const std::vector<Verdict> all = verdicts(result);
   for (const Verdict& each : all) out += install_line(each.targets, all.size() > 1, options);
-  for (const Verdict& each : all) out += paint(each.text, ink_for(result, each.targets), options) + "\n";
+  for (const Verdict& each : all) out += paint(each.text, ink_for(each.mood), options) + "\n";
   return out;
 }
 

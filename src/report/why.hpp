@@ -10,6 +10,10 @@ struct Reason {
   const Need* need = nullptr;
 };
 
+// "RUNPATH", "not there".
+std::string_view describe_place(const Attempt& attempt);
+std::string_view describe_outcome(const Attempt& attempt);
+
 // At most `most` of them, the shortest chains first. `name` may be a glob.
 std::vector<Reason> reasons_for(const TargetReport& target, const std::string& name,
                                 std::size_t most = SIZE_MAX);

@@ -25,24 +25,6 @@ std::string_view describe(Source source);
 std::string whereabouts(const TargetReport& target, const Module& module);
 // A fix's text, and its command.
 std::string sentence_of(const Fix& fix);
-// The last line, or one for each profile.
-struct Verdict {
-  std::string text;
-  std::span<const TargetReport> targets;
-};
-std::vector<Verdict> verdicts(const Result& result);
-// The same, in one line.
-std::string verdict(const Result& result);
-
-// The same finding in every target that has it.
-struct SharedFinding {
-  const Finding* finding;
-  std::vector<const TargetReport*> targets;
-  std::vector<std::string> target_names;
-  std::vector<const Finding*> members;
-};
-std::vector<SharedFinding> shared_findings(std::span<const TargetReport> targets);
-
 constexpr std::string_view blind_spots =
     "libraries opened under computed names, and failures in a library's own code";
 

@@ -21,11 +21,20 @@ constexpr auto user_sites = std::to_array<UserSite>({
     {"APPDATA", "Python/Python*/site-packages"},
 });
 
+// Windows takes Site-Packages for the same folder. `wanted` is in small letters.
+std::size_t rfind_in_any_case(std::string_view path, std::string_view wanted) {
+  for (std::size_t dash = path.rfind('-'); dash != std::string_view::npos && dash >= wanted.find('-');
+       dash = path.rfind('-', dash - 1))
+    if (const std::size_t start = dash - wanted.find('-'); text::equal_ignoring_case(path.substr(start, wanted.size()), wanted))
+      return start;
+  return std::string_view::npos;
+}
+
 }  // namespace
 
 std::optional<Residence> residence_of(const std::string& path) {
   for (const std::string_view site : {"/site-packages/", "/dist-packages/"}) {
-    const std::size_t at = path.rfind(site);
+    const std::size_t at = rfind_in_any_case(path, site);
     if (at == std::string::npos) continue;
     const std::size_t start = at + site.size();
     const std::string package = path.substr(start, path.find_first_of("./", start) - start);

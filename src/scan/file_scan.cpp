@@ -76,6 +76,12 @@ void take_modules(LoadGraph graph, TargetReport& report) {
   for (Finding& finding : report.findings) std::ranges::for_each(finding.modules, renumber);
 }
 
+void add_real_names(const FileSystem& files, TargetReport& report) {
+  for (Module& module : report.modules)
+    if (!module.path.empty() && files.link_target(module.path))
+      module.real_name = paths::file_name(files.real_path(module.path));
+}
+
 void drop_successful_searches(TargetReport& report) {
   for (Module& module : report.modules)
     for (Need& need : module.needs)
@@ -171,7 +177,8 @@ Outcomes scan_binary(const Context& context, const FileViews& views, Scenario sc
                                  scenario, simulation,
                                  excuses_for(context, files, format,
                                              scenario.assembly.empty() ? path : scenario.assembly, within)),
-                             .unchecked = unchecked_in(scenario, simulation)},
+                             .unchecked = unchecked_in(scenario, simulation),
+ .is_program = is_program(*scenario.image)},
                   .path = path,
                   .c_library = graph.c_library,
                   .disagreements = simulation.notes.disagreements};
@@ -193,13 +200,17 @@ Outcomes scan_binary(const Context& context, const FileViews& views, Scenario sc
   if (in_package && graph.program != graph.target && residence_of(path)) scanned.loaded = loaded_files(graph);
   if (!in_package && context.request().error_log) {
     static const Package none;
-    scanned.scenario = scenario;
+    scanned.scenario = std::make_shared<Scenario>(scenario);
     scanned.scenario->package = &none;
   }
   std::vector<TargetError> errors = graph.unread;
   for (TargetError& error : errors) error.path = files.native_path(error.path);
   take_modules(std::move(simulation.process).take_graph(), scanned.report);
-  if (!context.request().keep_every_attempt) drop_successful_searches(scanned.report);
+  if (context.request().keep_details) {
+    add_real_names(files, scanned.report);
+  } else {
+    drop_successful_searches(scanned.report);
+  }
   if (!scenario.assembly.empty()) put_assembly_first(files, scenario.assembly, scanned.report);
   Outcomes outcomes = only(files, std::move(scanned));
   outcomes.errors = std::move(errors);

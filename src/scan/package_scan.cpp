@@ -57,7 +57,10 @@ class PackageScan {
     scan_spare_builds_again();
     add_rivals();
 
+    count_other_binaries();
+
     Outcomes all;
+    all.scanned.reserve(members_.size());
     for (ScannedMember& member : members_) {
       if (std::string doubt = builds_.doubt_about(*member.item); member.own() && !doubt.empty())
         member.own()->report.unchecked.push_back(std::move(doubt));
@@ -176,6 +179,17 @@ class PackageScan {
       member.outcomes = scan_member(*member.item, /*is_spare_build=*/true);
       if (member.own()) member.own()->report.fits_system = false;
     });
+  }
+
+  // A binary without a report of its own counts for the first report that speaks for it.
+  void count_other_binaries() {
+    Covered others;
+    for (const ItemRole role : {ItemRole::program, ItemRole::library, ItemRole::broken})
+      for (const Item* item : inventory_.with_role(role)) others.insert(item->placement);
+    for (const ScannedMember& member : members_) others.erase(member.item->placement);
+    for (ScannedMember& member : members_)
+      for (Scanned& scanned : member.outcomes.scanned)
+        for (const Placement& placement : scanned.covered) scanned.report.other_binaries += others.erase(placement);
   }
 
   void add_rivals() {

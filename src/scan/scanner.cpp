@@ -139,6 +139,7 @@ Result scan_with(const Context& context, const Observation* observation) {
                 .skipped = std::move(all.skipped),
                 .machine = describe_machine(context, all.scanned),
                 .trace = std::move(trace)};
+  result.targets.reserve(all.scanned.size());
   for (Scanned& scanned : all.scanned) result.targets.push_back(std::move(scanned.report));
   drop_repeats(result);
   context.policy().judge(result);

@@ -63,7 +63,7 @@ void fields(auto& io, Need& need) {
 void fields(auto& io, Module& module) {
   io("name", module.name)("path", module.path)("status", module.status)("phase", module.phase);
   io("found_by", module.found_by)("system", module.system)("version", module.version);
-  io("needs", module.needs)("member", module.member);
+  io("needs", module.needs)("member", module.member)("real_name", module.real_name);
 }
 
 void fields(auto& io, Evidence& evidence) {
@@ -72,14 +72,14 @@ void fields(auto& io, Evidence& evidence) {
 
 void fields(auto& io, Fix& fix) {
   io("text", fix.text)("command", fix.command)("args", fix.args)("verified", fix.verified);
-  io("packages", fix.packages);
+  io("packages", fix.packages)("command_for_cmd", fix.command_for_cmd);
 }
 
 void fields(auto& io, Finding& finding) {
   io("code", finding.code)("cause", finding.cause)("severity", finding.severity)("names", finding.names);
   io("chain", finding.chain)("modules", finding.modules)("message", finding.message);
   io("loader_error", finding.loader_error)("evidence", finding.evidence)("fixes", finding.fixes);
-  io("suppression", finding.suppression)("explains", finding.explains);
+  io("suppression", finding.suppression)("explains", finding.explains)("is_guess", finding.is_guess);
 }
 
 void fields(auto& io, TargetReport& target) {
@@ -88,6 +88,7 @@ void fields(auto& io, TargetReport& target) {
   io("statically_linked", target.statically_linked)("fits_system", target.fits_system);
   io("assumptions", target.assumptions)("modules", target.modules)("findings", target.findings);
   io("unchecked", target.unchecked)("archive", target.archive)("subject", target.subject);
+  io("is_program", target.is_program)("other_binaries", target.other_binaries);
 }
 
 void fields(auto& io, TargetError& error) {
@@ -110,6 +111,7 @@ void fields(auto& io, TraceReport& trace) {
 
 void fields(auto& io, Result& result) {
   io("targets", result.targets)("errors", result.errors)("skipped", result.skipped);
+  io("arguments", result.arguments);
   io("machine", result.machine)("trace", result.trace);
 }
 

@@ -18,7 +18,7 @@ struct Absence {
 };
 
 std::string pip_of(const Inquiry& inquiry) {
-  return inquiry.platform.quote(inquiry.spelt(inquiry.scenario.python->installation->executable)) + " -m pip";
+  return pip_command(inquiry.system, inquiry.scenario.python->installation->executable);
 }
 
 std::optional<Absence> as_other_build(const Inquiry& inquiry, const AbsentModule& module) {

@@ -137,7 +137,7 @@ class ImporterCheck {
     std::string key(reinterpret_cast<const char*>(nearby.data()), nearby.size() * sizeof(void*));
     key += {static_cast<char>(rule_), static_cast<char>(stops_at_provider_)};
     return cache_.by_files.get(key, [&] {
-      const std::span<const Image* const> dependencies = std::span(nearby).subspan(1);
+      const std::span<const Image*> dependencies = std::span(nearby).subspan(1);
       std::vector<ElfImport> open = elf_.symbols->imports();
       std::erase_if(
           open, [&](const ElfImport& symbol) { return symbol.weak || is_defined_in(dependencies, symbol); });
@@ -146,7 +146,8 @@ class ImporterCheck {
     });
   }
 
-  bool is_defined_in(std::span<const Image* const> images, const ElfImport& symbol) const {
+  // Moves the file that has it to the front, since a few of them have nearly all.
+  bool is_defined_in(std::span<const Image*> images, const ElfImport& symbol) const {
     const SymbolQuery query(symbol.name, symbol.version, rule_);
     if (!symbol.version_file.empty()) {
       const auto* likely =
@@ -154,8 +155,11 @@ class ImporterCheck {
       if (likely && (*likely)->elf().symbols->defines(query)) return true;
       if (stops_at_provider_) return false;
     }
-    return std::ranges::any_of(images,
-                               [&](const Image* image) { return image->elf().symbols->defines(query); });
+    const auto definer =
+        std::ranges::find_if(images, [&](const Image* image) { return image->elf().symbols->defines(query); });
+    if (definer == images.end()) return false;
+    std::rotate(images.begin(), definer, definer + 1);
+    return true;
   }
 
   // Whether another fault, or a library that is taken as present, answers for the symbol.
@@ -175,13 +179,19 @@ class ImporterCheck {
            contains(versions->versions, symbol.version);
   }
 
-  bool is_bound(const ElfImport& symbol, ModuleId provider) const {
+  bool is_bound(const ElfImport& symbol, ModuleId provider) {
+    // Where any definition will do, the file that had the last one is likely to have this one too.
+    const bool any_will_do = provider == no_module || !stops_at_provider_;
+    if (any_will_do && last_definer_ && !symbol.copied &&
+        last_definer_->elf().symbols->defines({symbol.name, symbol.version, rule_}))
+      return true;
     const ModuleId definer = definer_of(graph_, binding_.scope, importer_, symbol);
     if (definer == no_module)
-      return is_defined_in(binding_.brought_along, symbol) ||
+      return is_defined_in(brought_along_, symbol) ||
              (rule_ == VersionRule::musl && binding_.libc.version >= Version{1, 2, 4} &&
               text::matches_any_pattern(knowledge::musl_lfs64_names, symbol.name));
-    if (provider == no_module || !stops_at_provider_) return true;
+    last_definer_ = graph_[definer].image;
+    if (any_will_do) return true;
     return std::ranges::find(binding_.scope, definer) <= std::ranges::find(binding_.scope, provider);
   }
 
@@ -213,6 +223,8 @@ class ImporterCheck {
   const ElfImage& elf_;
   VersionRule rule_;
   bool stops_at_provider_;
+  std::vector<const Image*> brought_along_{binding_.brought_along.begin(), binding_.brought_along.end()};
+  const Image* last_definer_ = nullptr;
   std::vector<SymbolUse> uses_;
   std::map<std::pair<Code, ModuleId>, Fault> faults_;
 };

@@ -18,6 +18,12 @@ Pass at_most(Importance importance, Pass pass) {
   return pass;
 }
 
+// Beside it, or in a folder beside its own.
+bool is_shipped_with(const LoadedModule& program, const LoadedModule& file) {
+  const std::string top = paths::parent(paths::parent(program.path));
+  return top != "/" && paths::is_within(file.path, top);
+}
+
 bool has_faults(const std::vector<BoundFile>& bound) {
   return std::ranges::any_of(bound, [](const BoundFile& file) { return !file.faults.empty(); });
 }
@@ -33,8 +39,7 @@ ElfLoader::ElfLoader(std::shared_ptr<const Launch> launch_in, const InstalledLib
   graph_.unfit_system = libc.unfit;
   graph_.system_is_presumed = !libc.presumed_libraries.empty();
   if (graph_.system_is_presumed)
-    graph_.assumptions.emplace_back(
-        "there are no Linux files for it to look at, so the C and C++ runtimes are taken as present");
+    graph_.presumption = "there are no Linux files for it to look at, so the C and C++ runtimes are taken as present";
   if (libc.stand_in.kind == StandIn::Kind::gcompat)
     graph_.assumptions.emplace_back("it runs on musl through gcompat, which offers only a part of glibc");
   if (libc.stand_in.kind == StandIn::Kind::unknown)
@@ -104,9 +109,11 @@ void ElfLoader::on_mapped(ModuleId id, const Want& want) {
   if (want.is_program) graph_.privilege = privilege_of(module.entry);
   const bool by_system_rule = module.found_by == Source::cache || module.found_by == Source::default_folder ||
                               (module.parent != no_module && graph_[module.parent].system);
-  module.system =
-      module.found_by == Source::interpreter || system().files().lies_in(module.path, MountKind::profile) ||
-      (by_system_rule && text::starts_with_any(system().spell(module.path).text(), {"/lib", "/usr/lib"}));
+  const bool lies_in_system = text::starts_with_any(system().spell(module.path).text(), {"/lib", "/usr/lib"});
+  const bool is_systems_loader = module.found_by == Source::interpreter &&
+                                 (lies_in_system || !is_shipped_with(graph_[graph_.main_module()], module));
+  module.system = is_systems_loader || system().files().lies_in(module.path, MountKind::profile) ||
+                  (by_system_rule && lies_in_system);
   register_module(id);
 }
 

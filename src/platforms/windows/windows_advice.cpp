@@ -1,4 +1,4 @@
-// What Windows says when a load fails, and what mends it, for PowerShell.
+// What Windows says when a load fails, and what mends it, for PowerShell and cmd.exe.
 #include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/paths.hpp"
@@ -33,6 +33,20 @@ WindowsError windows_error_of(const Fault& fault) {
   }
 }
 
+struct NamedFolder {
+  std::string path;
+  std::string start;  // the file from whose folder the path leads, if it is relative
+};
+
+// Where the files will lie on a Windows that cannot be seen is unknown, but not how they lie to each other.
+NamedFolder named_folder(const Failure& failure, const std::string& folder) {
+  const SimulatedPath whole = failure.system.spell(folder);
+  if (failure.system.platform->can_name(whole)) return {whole.text()};
+  const LoadedModule& start = failure.graph[failure.graph.main_module()];
+  const std::string way = paths::relative(paths::parent(start.path), folder);
+  return {way.empty() ? "." : text::replace_all(way, "/", "\\"), start.name};
+}
+
 }  // namespace
 
 std::string WindowsPlatform::loader_error(const LoadGraph& /*graph*/, const Fault& fault) const {
@@ -45,32 +59,60 @@ std::string WindowsPlatform::loader_error(const LoadGraph& /*graph*/, const Faul
 }
 
 std::string WindowsPlatform::quote(std::string_view word) const {
-  return quote::powershell(word);
+  return quote::windows(word);
+}
+
+std::string WindowsPlatform::quote_program(std::string_view path) const {
+  const std::string word = quote(path);
+  return word == path ? word : "& " + word;
+}
+
+bool WindowsPlatform::can_name(const SimulatedPath& path) const {
+  return !path.text().starts_with('/');
 }
 
 std::string WindowsPlatform::set_variable_command(std::string_view name, std::string_view value) const {
-  return text::format("$env:{} = {}", name, quote(value));
+  const auto is_named = [&](std::string_view entry) { return can_name(SimulatedPath(entry)); };
+  if (!std::ranges::all_of(text::words(value, ";"), is_named)) return {};
+  return text::format("$env:{} = {}", name, quote::powershell(value));
+}
+
+std::string WindowsPlatform::command_for_cmd(const Remedy& remedy) const {
+  const std::string& command = remedy.command;
+  if (!remedy.command_for_cmd.empty() || command.empty()) return remedy.command_for_cmd;
+  if (const std::optional<Change>& change = remedy.change)
+    return change->kind == Change::Kind::variable && quote::is_literal_in_cmd(change->value)
+               ? text::format(R"(set "{}={}")", change->name, change->value)
+               : "";
+  // Without single quotes and variables, only the marks for calling and for joining differ.
+  if (command.find_first_of("'$") != std::string::npos) return {};
+  const std::string joined = text::replace_all(text::replace_all("; " + command, "; & ", "; "), "; ", " & ").substr(3);
+  return joined == command ? "" : joined;
 }
 
 std::vector<Remedy> WindowsPlatform::ways_to_take(const Failure& failure, const std::string& file) const {
   const std::string folder = paths::parent(file);
-  const std::string folder_there = failure.system.spell(folder).text();
-  const std::string file_there = failure.system.spell(file).text();
+  const NamedFolder there = named_folder(failure, folder);
+  const std::string file_there = text::format("{}\\{}", there.path.substr(0, there.path.find_last_not_of('\\') + 1), paths::file_name(file));
   const HostManners& host = failure.host;
+  const bool is_relative = !there.start.empty();
+  const std::string from = is_relative ? text::format(", from the folder of {}", there.start) : "";
   std::vector<Remedy> ways;
-  if (!text::has(folder_there, ";"))  // PATH has no way to quote it
-    ways.push_back({text::format("put {} first on PATH (PowerShell)", folder_there),
-                    set_variable_command("PATH", folder_there + ";") + " + $env:PATH",
-                    Change{Change::Kind::path_folder, folder}});
+  if (!text::has(there.path, ";"))  // PATH has no way to quote it
+    ways.push_back({.text = text::format("put {} first on PATH{} (PowerShell)", there.path, from),
+                    .command = text::format("$env:PATH = {}{} + $env:PATH", is_relative ? R"("$PWD\" + )" : "",
+                                            quote::powershell(there.path + ";")),
+                    .change = Change{Change::Kind::path_folder, folder},
+                    .command_for_cmd = quote::is_literal_in_cmd(there.path)
+                                           ? text::format(R"(set "PATH={}{};%PATH%")", is_relative ? "%CD%\\" : "", there.path)
+                                           : ""});
   if (host.search == SearchMode::default_dirs) {
     const Change add_folder{Change::Kind::dll_folder, folder};
-    ways.push_back(
-        host.add_folder_call
-            ? Remedy{"add its folder before the import", host.add_folder_call(folder_there), add_folder}
-            : Remedy{text::format("call AddDllDirectory on {} before loading", folder_there), "",
-                     add_folder});
+    ways.push_back(host.add_folder_call
+                       ? Remedy{"add its folder before the import" + from, host.add_folder_call(there.path), add_folder}
+                       : Remedy{text::format("call AddDllDirectory on {}{} before loading", there.path, from), "", add_folder});
   }
-  ways.push_back({text::format("load {} by its full path first", file_there),
+  ways.push_back({text::format("load {}{} by its full path first", file_there, from),
                   host.load_call ? host.load_call(file_there) : "", Change{Change::Kind::preload, file}});
   return ways;
 }
@@ -101,7 +143,7 @@ void WindowsPlatform::add_lasting_fix(const Failure& failure, std::span<const Fa
     const std::string plain = text::replace_all(failure.system.variable("PATH"), "\"", "");
     remedies.insert(remedies.begin(),
                     {"take the quotes out of PATH (PowerShell)", R"($env:PATH = $env:PATH.Replace('"', ''))",
-                     Change{Change::Kind::variable, plain, "PATH"}});
+                     Change{Change::Kind::variable, plain, "PATH"}, {}, R"(set "PATH=%PATH:"=%")"});
     remedies.push_back({"take them out for good in Windows' settings, under Environment Variables"});
     return;
   }

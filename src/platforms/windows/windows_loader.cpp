@@ -40,8 +40,7 @@ WindowsLoader::WindowsLoader(std::shared_ptr<const Launch> launch_in)
   graph_.system_is_presumed = !windows_.folders;
   if (windows_.unfit) graph_.unfit_system = Cause::wrong_architecture;
   if (graph_.system_is_presumed && !windows_.profile)
-    graph_.assumptions.emplace_back(
-        "there are no Windows files to look at, so system DLLs are taken as present");
+    graph_.presumption = "there are no Windows files to look at, so system DLLs are taken as present";
 }
 
 std::optional<Defect> WindowsLoader::defect_of(const Reading& reading, const Want& /*want*/) const {
@@ -70,7 +69,8 @@ WindowsLoader::Call WindowsLoader::begin_call(const Pass& pass, SearchMode mode,
 void WindowsLoader::on_mapped(ModuleId id, const Want& want) {
   LoadedModule& module = graph_.modules[id];
   module.system = id != graph_.target && windows_.folders &&
-                  paths::is_within(text::lower(module.path), text::lower(windows_.folders->windows));
+                  paths::is_within(text::lower(module.path), text::lower(windows_.folders->windows)) &&
+ !paths::is_within(text::lower(module.path), text::lower(windows_.folders->windows + "/temp"));
   // Only a manifest leads to a side-by-side DLL, so its bare name stays free.
   if (module.found_by != Source::side_by_side)
     names_.try_emplace(text::lower(paths::file_name(module.opened_as)), id);

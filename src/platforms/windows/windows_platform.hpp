@@ -33,6 +33,9 @@ class WindowsPlatform final : public Platform {
   // windows_advice.cpp
   std::string loader_error(const LoadGraph& graph, const Fault& fault) const override;
   std::string quote(std::string_view word) const override;
+  std::string quote_program(std::string_view path) const override;
+  bool can_name(const SimulatedPath& path) const override;
+  std::string command_for_cmd(const Remedy& remedy) const override;
   std::string set_variable_command(std::string_view name, std::string_view value) const override;
   std::string make_readable_command(const SimulatedPath& /*file*/) const override { return {}; }
   std::vector<Remedy> ways_to_take(const Failure& failure, const std::string& file) const override;

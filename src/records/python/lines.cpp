@@ -30,11 +30,13 @@ std::size_t end_of_line(std::string_view source, std::size_t at) {
 std::size_t end_of_statement(std::string_view source, std::size_t start) {
   int depth = 0;
   std::size_t at = start;
-  while (at < source.size()) {
+  while (true) {
+    while (at < source.size() && !structural[static_cast<unsigned char>(source[at])]) ++at;
+    if (at >= source.size()) break;
     const char c = source[at];
     const bool is_inner_colon =
         c == ':' && (depth > 0 || source.substr(at).starts_with(":=") || !opens_block(source.substr(start)));
-    if (!structural[static_cast<unsigned char>(c)] || is_inner_colon) {
+    if (is_inner_colon) {
       ++at;
     } else if (c == '"' || c == '\'') {
       at = end_of_string(source, at);
@@ -105,6 +107,9 @@ std::vector<Line> logical_lines(std::string_view source) {
       indent = 0;
       starts_line = true;
       ++at;
+    } else if (source.substr(at).starts_with("    ")) {
+      indent += starts_line ? 4 : 0;
+      at += 4;
     } else if (c == '#') {
       at = end_of_line(source, at);
     } else if (c == ' ' || c == '\t' || c == '\f' || c == ';' || c == ':') {

@@ -12,14 +12,19 @@ constexpr std::string_view page_style = R"css(
   --card: #1b212a; --error: #ff7b72; --tint: #3d1a1d; --warning: #e3b341; --good: #56d364; } }
 body { margin: 2rem auto; max-width: 72rem; padding: 0 1rem; background: var(--page); color: var(--ink);
   font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
-h1 { font-size: 1.5rem; color: var(--good); } h1.failed { color: var(--error); }
-h2 { font-size: 1.15rem; margin-top: 2rem; } h3 { font-size: 1rem; margin: 0; }
+h1 { font-size: 1.5rem; color: var(--good); } h1.doubtful { color: var(--warning); } h1.failed { color: var(--error); }
+h2 { font-size: 1.15rem; margin-top: 2rem; } h3 { font-size: 1rem; margin: 0; } article p { margin: 0; }
+header { display: flex; gap: .75rem; align-items: baseline; margin-bottom: .25rem; }
+header b { text-transform: uppercase; font-size: .8rem; letter-spacing: .05em; margin-right: auto; }
+header code { color: var(--soft); border: 1px solid var(--line); border-radius: 4px; padding: 0 .4rem; }
+.places { margin-top: .5rem; } .places summary { cursor: pointer; color: var(--soft); } .places ol { margin: .25rem 0; }
 small, dt, footer, .assumed { color: var(--soft); } small { font-size: inherit; font-weight: normal; }
 code, svg text, .tree { font: 13px/1.7 ui-monospace, "DejaVu Sans Mono", Consolas, monospace; }
 article { margin: .75rem 0; padding: .75rem 1rem; background: var(--card); border-left: 4px solid var(--line); border-radius: 4px; }
 article.error { border-color: var(--error); } article.error b { color: var(--error); }
 article.warning { border-color: var(--warning); } article.warning b { color: var(--warning); }
 dl { display: grid; grid-template-columns: 4.5rem 1fr; gap: .15rem .5rem; margin: .5rem 0 0; } dl:empty { display: none; }
+dl.scan { grid-template-columns: max-content 1fr; column-gap: 1rem; }
 dd { margin: 0; } dd code { padding: .15rem .4rem; background: var(--page); border: 1px solid var(--line); user-select: all; }
 .graph { overflow: auto; max-height: 36rem; }
 svg rect { fill: var(--card); stroke: var(--line); } svg text { fill: var(--ink); }

@@ -1,4 +1,6 @@
 // One page that needs no other file: the findings, then a graph and a tree for each target.
+#include <iterator>
+#include <unordered_set>
 #include <algorithm>
 
 #include "base/format.hpp"
@@ -7,23 +9,72 @@
 #include "report/gaps.hpp"
 #include "report/html/assets.hpp"
 #include "report/html/markup.hpp"
+#include "report/verdict.hpp"
+#include "base/quote.hpp"
+#include "report/why.hpp"
 #include "report/outline.hpp"
 
 namespace depscan::report {
 namespace {
 
+// For the libraries of a finding of which no file was taken.
+std::string places_html(const TargetReport& target, const Finding& finding) {
+  constexpr std::size_t most_places = 100;
+  const auto is_lacking = [&](ModuleId id) { return target.modules[id].status != Status::found; };
+  std::unordered_set<ModuleId> lacking;
+  std::ranges::copy_if(finding.modules, std::inserter(lacking, lacking.end()), is_lacking);
+  std::string out;
+  for (auto module = target.modules.begin(); module != target.modules.end() && !lacking.empty(); ++module) {
+    for (const Need& need : module->needs) {
+      if (need.attempts.empty() || lacking.erase(need.module) == 0) continue;
+      out += text::format(R"(<details class="places"{}><summary>{} tried for {}</summary><ol>)",
+                          finding.severity == Severity::error && out.empty() ? " open" : "",
+                          text::count(need.attempts.size(), "place"), escape_html(need.name));
+      for (const Attempt& attempt : std::span(need.attempts).first(std::min(most_places, need.attempts.size())))
+        out += text::format("<li><code>{}</code> <small>{}: {}</small></li>", escape_html(attempt.place),
+                            describe_place(attempt), describe_outcome(attempt));
+      out += need.attempts.size() > most_places ? "</ol><code>depscan why</code> lists them all.</details>" : "</ol></details>";
+    }
+  }
+  return out;
+}
+
 std::string finding_html(const SharedFinding& shared, bool of_many, const Options& options) {
   const Finding& finding = *shared.finding;
   const bool excused = finding.suppression != Suppression::none;
-  std::string out = text::format(R"(<article class="{}"><h3><b>{}{}</b> {} <small>{}, {}</small></h3><dl>)",
-                                 excused ? "ignored" : name_of(finding.severity), excused ? "ignored " : "",
-                                 name_of(finding.severity), escape_html(finding.message),
-                                 name_of(finding.code), name_of(finding.cause));
+  std::string out = text::format(
+      "<article class=\"{}\">\n<header><b>{}{}</b> <code title=\"code\">{}</code> <code title=\"cause\">{}</code></header>\n"
+      "<h3>{}</h3>\n<dl>",
+      excused ? "ignored" : name_of(finding.severity), excused ? "ignored " : "", name_of(finding.severity),
+      name_of(finding.code), name_of(finding.cause), escape_html(finding.message));
   for (const Detail& detail : details_of(shared, of_many, options))
-    out += text::format(
-        "<dt>{}</dt><dd>{}</dd>", detail.label,
-        detail.is_command ? "<code>" + escape_html(detail.text) + "</code>" : escape_html(detail.text));
-  return out + "</dl></article>\n";
+    out += text::format("<dt>{}</dt><dd>{}</dd>", detail.label,
+                        detail.is_command ? "<code>" + escape_html(detail.text) + "</code>" : escape_html(detail.text));
+  return out + "</dl>" + places_html(*shared.targets.front(), finding) + "</article>\n";
+}
+
+// What whoever reads the page would have to ask for.
+std::string circumstances_html(const Result& result, const Options& options) {
+  const MachineReport& machine = result.machine;
+  std::string out = "<h2>This scan</h2>\n<dl class=\"scan\">";
+  const auto add = [&](std::string_view label, std::string_view value) {
+    if (!value.empty()) out += text::format("<dt>{}</dt><dd>{}</dd>\n", escape_html(label), escape_html(value));
+  };
+  std::string command = "depscan";
+  for (const std::string& word : result.arguments)
+    command += " " + (word.starts_with("--") ? word : (text::has(word, "\\") ? quote::windows : quote::posix)(word));
+  add("command", result.arguments.empty() ? "" : command);
+  add("version", text::format("depscan {}", options.version));
+  add("machine", text::format("{}, {}", machine.system, machine.release.empty() ? "release unknown" : machine.release));
+  add("C library", machine.c_library);
+  for (const Variable& variable : machine.variables) add(variable.name, variable.value);
+  for (const Gap& line : assumptions_of(result, options.all)) add(line.label, line.text);
+  return out + "</dl>\n";
+}
+
+std::string version_html(const Module& module) {
+  if (!module.version.empty()) return text::format(" <i>version {}</i>", escape_html(module.version));
+  return module.real_name.empty() ? "" : text::format(" <i>{}</i>", escape_html(module.real_name));
 }
 
 std::string tree_html(const TargetReport& target) {
@@ -37,8 +88,8 @@ std::string tree_html(const TargetReport& target) {
     for (; open > row.depth; --open) out += "</details>";
     const Module& module = target.modules[row.module];
     const std::string label = text::format(
-        R"( class="{}"><span>{}</span> <small>{}</small>)", row.at_fault ? "fault" : "sound",
-        escape_html(module.name), escape_html(row.depth == 0 ? module.path : describe_row(target, row)));
+        R"( class="{}"><span>{}</span>{} <small>{}</small>)", row.at_fault ? "fault" : "sound",
+        escape_html(module.name), version_html(module), escape_html(row.depth == 0 ? module.path : describe_row(target, row)));
     if (index + 1 < rows.size() && rows[index + 1].depth > row.depth && row.depth < deepest_nesting) {
       out += text::format("<details{}><summary{}</summary>\n",
                           row.depth == 0 || row.leads_to_fault ? " open" : "", label);
@@ -66,26 +117,35 @@ std::string escape_html(std::string_view raw) {
 }
 
 std::string html(const Result& result, const Options& options) {
-  const std::string title =
-      escape_html(result.targets.empty() ? "nothing could be scanned" : verdict(result));
+  const Verdict whole = verdict(result);
+  const std::string title = escape_html(result.targets.empty() ? "nothing could be scanned" : whole.text);
+  const std::string_view unless_failed = whole.mood == Mood::good ? "passed" : "doubtful";
   std::string out = text::format(
       "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
       "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; "
       "script-src 'unsafe-inline'\">\n"
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
       "<title>depscan: {0}</title><style>{1}</style></head><body>\n<h1 class=\"{2}\">{0}</h1>\n",
-      title, page_style, result.ok ? "passed" : "failed");
+      title, page_style, result.ok ? unless_failed : "failed");
   for (const TargetError& error : result.errors)
-    out += text::format("<article class=\"error\"><h3><b>not scanned</b> {}</h3></article>\n",
+    out += text::format("<article class=\"error\"><header><b>not scanned</b></header>\n<h3>{}</h3></article>\n",
                         escape_html(error.path + " " + error.reason));
   for (const SharedFinding& shared : shared_findings(result.targets))
-    out += finding_html(shared, result.targets.size() > 1, options);
+    if (options.all || !is_idle_guess(*shared.finding)) out += finding_html(shared, result.targets.size() > 1, options);
   for (const Gap& gap : gaps_of(result, options.all))
-    out += text::format("<article><h3><b>{}</b> {}</h3></article>\n", gap.label, escape_html(gap.text));
+    out += text::format("<article><header><b>{}</b></header>\n<p>{}</p></article>\n", gap.label, escape_html(gap.text));
+
+  out += circumstances_html(result, options);
 
   constexpr std::size_t most_sound_graphs = 5;
+  constexpr std::size_t most_graphs = 20;
+  std::size_t graphs = 0;
   for (const TargetReport& target : result.targets) {
     if (result.targets.size() > most_sound_graphs && !has_trouble(target)) continue;
+    if (++graphs > most_graphs && !options.all) {
+      out += "<p>The other targets are in the tree below.</p>\n";
+      break;
+    }
     out += text::format("<h2>{} <small>{}</small></h2>\n<div class=\"graph\">{}</div>\n",
                         escape_html(short_name(target)), escape_html(platform_of(target)), graph_svg(target));
     if (!target.assumptions.empty())

@@ -1,9 +1,50 @@
 // The JSON of `depscan why` and `depscan inspect`.
 #include "inspect/inspection.hpp"
 #include "report/json/document.hpp"
+#include "image/demangle.hpp"
+#include "base/format.hpp"
 #include "report/why.hpp"
 
 namespace depscan::report {
+
+namespace {
+
+std::string readable_name(const InspectedSymbol& symbol) {
+  return symbol.name.empty() ? text::format("#{}", symbol.ordinal.value_or(0)) : demangle(symbol.name);
+}
+
+Json symbols_json(const std::vector<InspectedSymbol>& symbols) {
+  Json all = Json::array();
+  for (const InspectedSymbol& symbol : symbols)
+    all.push_back({{"name", or_null(symbol.name)}, {"demangled", or_null(demangle(symbol.name))},
+                   {"ordinal", symbol.ordinal ? Json(*symbol.ordinal) : Json()}, {"version", or_null(symbol.version)},
+                   {"weak", symbol.is_weak}, {"forwarder", or_null(symbol.forwarder)}});
+  return all;
+}
+
+Json needs_json(const std::vector<InspectedNeed>& needs) {
+  Json all = Json::array();
+  for (const InspectedNeed& need : needs) {
+    Json names = Json::array();
+    for (const InspectedSymbol& symbol : need.symbols) names.push_back(readable_name(symbol));
+    all.push_back({{"name", need.name}, {"kind", name_of(need.kind)}, {"versions", need.versions},
+                   {"symbols", names}, {"imports", symbols_json(need.symbols)}});
+  }
+  return all;
+}
+
+std::vector<std::string> sorted_exports(const Inspection& inspection) {
+  std::vector<std::string> names;
+  for (const InspectedSymbol& symbol : inspection.exports) {
+    std::string& name = names.emplace_back(readable_name(symbol));
+    if (!symbol.version.empty()) name += (symbol.is_default_version ? "@@" : "@") + symbol.version;
+    if (!symbol.forwarder.empty()) name += " -> " + symbol.forwarder;
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace
 
 std::string why_json(const Result& result, const std::string& name) {
   Json needs = Json::array();
@@ -23,12 +64,6 @@ std::string why_json(const Result& result, const std::string& name) {
 }
 
 std::string inspection_json(const Inspection& inspection) {
-  Json needs = Json::array();
-  for (const InspectedNeed& need : inspection.needs)
-    needs.push_back({{"name", need.name},
-                     {"kind", name_of(need.kind)},
-                     {"versions", need.versions},
-                     {"symbols", need.symbols}});
   Json facts = Json::array();
   for (const Variable& fact : inspection.facts) facts.push_back({{"name", fact.name}, {"value", fact.value}});
   Json files = Json::array();
@@ -48,13 +83,14 @@ std::string inspection_json(const Inspection& inspection) {
                   {"build_id", or_null(inspection.build_id)},
                   {"toolset", or_null(inspection.toolset)},
                   {"signer", or_null(inspection.signer)},
-                  {"needs", needs},
+                  {"needs", needs_json(inspection.needs)},
                   {"versions", inspection.versions},
-                  {"exports", inspection.exports},
+                  {"exports", sorted_exports(inspection)},
                   {"isa_level", or_null(inspection.isa_level)},
                   {"profiles", inspection.profiles},
                   {"facts", facts},
-                  {"files", files}});
+                  {"files", files}, {"export_table", symbols_json(inspection.exports)},
+{"unplaced_imports", symbols_json(inspection.unplaced_imports)}, {"pinvoke", needs_json(inspection.pinvoke_targets)}});
 }
 
 }  // namespace depscan::report

@@ -6,6 +6,7 @@
 #include "report/advice.hpp"
 #include "report/gaps.hpp"
 #include "report/json/document.hpp"
+#include "report/shared_findings.hpp"
 #include "report/words.hpp"
 
 namespace depscan::report {
@@ -67,8 +68,11 @@ std::string sarif(const Result& result, const Options& options) {
         {{"id", code}, {"shortDescription", {{"text", advice_on(static_cast<Code>(index)).meaning}}}});
   }
   Json results = Json::array();
+  // GitHub's code scanning takes no notice of suppressions, and would raise an alert for each.
   for (const TargetReport& target : result.targets)
-    for (const Finding& finding : target.findings) results.push_back(sarif_result(target, finding, options));
+    for (const Finding& finding : target.findings)
+      if (options.all || (finding.suppression == Suppression::none && !is_idle_guess(finding)))
+        results.push_back(sarif_result(target, finding, options));
   Json notifications = Json::array();
   for (const TargetError& error : result.errors)
     notifications.push_back(

@@ -2,6 +2,8 @@
 #include <unordered_map>
 
 #include "report/json/document.hpp"
+#include "report/verdict.hpp"
+#include "report/shared_findings.hpp"
 #include "report/words.hpp"
 
 namespace depscan::report {
@@ -47,6 +49,7 @@ Json finding_json(const Finding& finding, const Groups& groups) {
            {"ignored", finding.suppression != Suppression::none},
            {"group", groups.at(&finding)}};
   if (finding.suppression != Suppression::none) out["ignored_by"] = name_of(finding.suppression);
+  if (finding.is_guess) out["guess"] = true;
   if (!finding.explains.empty()) out["explains"] = finding.explains;
   for (const Evidence& evidence : finding.evidence)
     out["evidence"].push_back({{"path", evidence.path}, {"note", evidence.note}});
@@ -55,7 +58,7 @@ Json finding_json(const Finding& finding, const Groups& groups) {
                             {"command", or_null(fix.command)},
                             {"args", fix.args},
                             {"verified", fix.verified},
-                            {"packages", fix.packages}});
+                            {"packages", fix.packages}, {"command_for_cmd", or_null(fix.command_for_cmd)}});
   return out;
 }
 
@@ -77,6 +80,25 @@ Json target_json(const TargetReport& target, const Groups& groups, const Options
     out["modules"].push_back(module_json(target, id, options));
   for (const Finding& finding : target.findings) out["findings"].push_back(finding_json(finding, groups));
   return out;
+}
+
+Json summary_json(const Summary& summary) {
+  return {{"targets", summary.targets}, {"binaries", summary.binaries}, {"failing", summary.failing},
+          {"at_risk", summary.at_risk}, {"excused", summary.excused},   {"foreign", summary.foreign},
+          {"errors", summary.errors},   {"warnings", summary.warnings}, {"ignored", summary.ignored}};
+}
+
+// A document takes several times the memory of its text, so each target becomes text by itself.
+std::string with_targets(const std::string& rest, const Result& result, const Groups& groups, const Options& options) {
+  constexpr std::string_view opening = "\n  \"targets\": [";
+  const std::size_t place = rest.find(opening) + opening.size();
+  std::string out = rest.substr(0, place);
+  for (const TargetReport& target : result.targets) {
+    const std::string own = to_text(target_json(target, groups, options));
+    out += text::replace_all("\n" + own.substr(0, own.size() - 1), "\n", "\n    ");
+    out += &target == &result.targets.back() ? "\n  " : ",";
+  }
+  return out += rest.substr(place);
 }
 
 Json machine_json(const MachineReport& machine) {
@@ -109,13 +131,12 @@ std::string json(const Result& result, const Options& options) {
   const std::vector<SharedFinding> shared = shared_findings(result.targets);
   for (std::size_t group = 0; group < shared.size(); ++group)
     for (const Finding* member : shared[group].members) groups[member] = group;
-  for (const TargetReport& target : result.targets)
-    document["targets"].push_back(target_json(target, groups, options));
   for (const TargetError& error : result.errors)
     document["errors"].push_back({{"path", error.path}, {"message", error.path + " " + error.reason}});
   for (const Skipped& file : result.skipped)
     document["skipped"].push_back({{"path", file.path}, {"reason", file.reason}});
-  return to_text(document);
+  document["summary"] = summary_json(summary_of(result.targets));
+  return with_targets(to_text(document), result, groups, options);
 }
 
 }  // namespace depscan::report

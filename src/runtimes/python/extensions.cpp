@@ -66,6 +66,11 @@ Version version_of_windows_python(const Scenario& scenario, const std::string& i
   return interpreter.empty() ? Version() : imported_python(*scenario.system.image_at(interpreter));
 }
 
+std::string whole_path_in_python(std::string_view path) {
+  const bool is_whole = paths::has_drive_letter(path) || path.starts_with('\\');
+  return is_whole ? quote::python(path) : text::format("os.path.abspath({})", quote::python(path));
+}
+
 void set_windows_search(const Scenario& scenario, Host& host) {
   const std::string& program = host.setup.program;
   Version version = version_of_windows_python(scenario, program);
@@ -79,10 +84,10 @@ void set_windows_search(const Scenario& scenario, Host& host) {
       .why_path_is_ignored = "Python 3.8 and later ignores PATH",
       .add_folder_call =
           [](std::string_view folder) {
-            return text::format("os.add_dll_directory({})", quote::python(folder));
+            return text::format("os.add_dll_directory({})", whole_path_in_python(folder));
           },
       .load_call =
-          [](std::string_view file) { return text::format("ctypes.WinDLL({})", quote::python(file)); }};
+          [](std::string_view file) { return text::format("ctypes.WinDLL({})", whole_path_in_python(file)); }};
   host.assumption =
       text::format("loaded by Python {}", version.size() == 2 ? version.text() : "3.8 or later");
   host.setup.added_folders = conda_folders(scenario, program.empty() ? scenario.target : program);

@@ -191,7 +191,7 @@ class CommandScan {
                  .names = {std::string(paths::file_name(step.path))},
                  .message = text::format("{} lacks the permission to execute", paths::file_name(step.path)),
                  .loader_error = "Permission denied",
-                 .fixes = {{"give it that", "chmod +x " + context_.given_platform().quote(
+                 .fixes = {{"make it executable", "chmod +x " + context_.given_platform().quote(
                                                               system_of(step).spell(step.path).text())}}});
     Outcomes outcomes = scan(next);
     TargetReport& interpreter = outcomes.scanned.front().report;

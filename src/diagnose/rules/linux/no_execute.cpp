@@ -27,7 +27,7 @@ void describe_execute_bit(const Inquiry& inquiry, const Group& group, Draft& dra
   draft.remedies.push_back(
       inquiry.system.files().is_packaged(module.path)
           ? Remedy{"pack it again with its execute bit set"}
-          : Remedy{"give it that", "chmod +x " + quote::posix(inquiry.spelt(module.path))});
+          : Remedy{"make it executable", "chmod +x " + quote::posix(inquiry.spelt(module.path))});
 }
 
 void describe_unpacking(const Inquiry& inquiry, const Group& group, Draft& draft) {

@@ -1,0 +1,76 @@
+#include "cli/own_window.hpp"
+
+#include <cstdlib>
+#include <system_error>
+
+#include "base/format.hpp"
+#include "base/paths.hpp"
+#include "files/disk_files.hpp"
+#include "os/console.hpp"
+#include "os/output.hpp"
+#include "report/words.hpp"
+#include "snapshot/snapshot.hpp"
+
+namespace depscan::cli {
+namespace {
+
+std::string unused_stem(const std::string& folder, std::string_view name) {
+  const auto exists = [](const std::string& path) { return os::status(path).kind != EntryKind::absent; };
+  for (int number = 1;; ++number) {
+    std::string stem = paths::join(folder, text::format("depscan-{}{}", name, number == 1 ? "" : text::format("-{}", number)));
+    if (!exists(stem + ".html") && !exists(stem + ".zip")) return stem;
+  }
+}
+
+bool is_a_snapshot(const std::string& path) {
+  const DiskFiles disk;
+  try {
+    return snapshot::is_snapshot(disk.read(disk.find(path)).view);
+  } catch (const ReadError&) {
+    return false;  // the scan says what is wrong with it
+  }
+}
+
+}  // namespace
+
+bool is_started_from_explorer(const std::vector<std::string>& arguments) {
+  const auto is_option = [](const std::string& word) { return word.starts_with('-') || word == "/?"; };
+  return std::ranges::none_of(arguments, is_option) && os::output_vanishes_at_exit();
+}
+
+void keep_window_open() {
+  std::atexit([] {
+    try {
+      os::write(os::Stream::output, "\nPress a key to close this window.\n");
+    } catch (const std::exception&) {
+      return;  // there is no window
+    }
+    os::wait_for_key();
+  });
+}
+
+void choose_files_to_leave(Invocation& invocation) {
+  const std::string target = os::absolute_path(invocation.request.targets.front());
+  for (const std::string& folder : os::folders_for_results()) {
+    const std::string stem = unused_stem(folder, paths::file_name(target).substr(0, 100));
+    try {
+      os::write_output(stem + ".html", "");
+    } catch (const std::system_error&) {
+      continue;  // Windows may guard the desktop from programs that it does not know
+    }
+    invocation.page_file = stem + ".html";
+    if (!is_a_snapshot(target)) invocation.snapshot_file = stem + ".zip";
+    return;
+  }
+}
+
+std::string describe_files_left(const Invocation& invocation) {
+  const auto line = [](std::string_view words, const std::string& path) {
+    return path.empty() ? "" : text::format("{}\n  {}\n", words, report::inert(os::native_path(path)));
+  };
+  return "\n" + line("This report is saved as a page:", invocation.page_file) +
+         line("To get help, send this snapshot. It describes the libraries here, and holds none of their code:",
+              invocation.snapshot_file);
+}
+
+}  // namespace depscan::cli

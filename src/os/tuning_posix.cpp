@@ -1,0 +1,60 @@
+#include "os/tuning.hpp"
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+// A sanitizer has its own heap, and takes equal descriptors in two threads for one.
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define DEPSCAN_SANITIZED
+#endif
+#endif
+
+namespace depscan::os {
+
+#if defined(__GLIBC__) && !defined(DEPSCAN_SANITIZED)
+
+void tune_heap() {
+  // Each thread's arena would reserve 64 MiB of a limited address space.
+  if (rlimit limit{}; ::getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    ::mallopt(M_ARENA_MAX, 1);
+    return;
+  }
+  // The heap grows in one step, and in huge pages where the system has them.
+  constexpr int step = 64 << 20;
+  constexpr int largest_from_heap = 4 << 20;
+  constexpr std::size_t page = 4096;
+  ::mallopt(M_TOP_PAD, step);
+  ::mallopt(M_TRIM_THRESHOLD, 2 * step);
+  ::mallopt(M_MMAP_THRESHOLD, largest_from_heap);
+  char* const start = static_cast<char*>(::sbrk(0));
+  void* volatile block = std::malloc(largest_from_heap / 2);
+  std::free(block);
+  if (char* const end = static_cast<char*>(::sbrk(0)); end > start)
+    ::madvise(start, static_cast<std::size_t>(end - start) / page * page, MADV_HUGEPAGE);
+}
+
+// Each is harmless where the system refuses it. Setting a flag to its own value copies the credentials.
+void make_files_private_to_thread() {
+  // Not unshare, which is an offence in some sandboxes.
+#if defined(SYS_close_range)
+  constexpr unsigned close_range_unshare = 2;
+  ::syscall(SYS_close_range, ~0U, ~0U, close_range_unshare);
+#endif
+  ::prctl(PR_SET_KEEPCAPS, ::prctl(PR_GET_KEEPCAPS));
+}
+
+#else
+
+void tune_heap() {}
+void make_files_private_to_thread() {}
+
+#endif
+
+}  // namespace depscan::os

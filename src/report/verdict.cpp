@@ -1,0 +1,172 @@
+#include "report/verdict.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "report/packages.hpp"
+#include "report/shared_findings.hpp"
+#include "report/words.hpp"
+
+namespace depscan::report {
+namespace {
+
+using Targets = std::span<const TargetReport>;
+
+bool counts_as(Severity severity, const Finding& finding) {
+  return finding.severity == severity && finding.suppression == Suppression::none;
+}
+
+// On a clean install, a package that has yet to be installed is no surprise.
+bool waits_for_packages(const TargetReport& target, const Finding& finding) {
+  return counts_as(Severity::warning, finding) && !target.profile.empty() && is_mended_by_packages(finding);
+}
+
+enum class Fate { loads, foreign, excused, at_risk, fails };
+
+Fate fate_of(const TargetReport& target) {
+  Fate fate = target.fits_system ? Fate::loads : Fate::foreign;
+  for (const Finding& finding : target.findings) {
+    if (counts_as(Severity::error, finding)) return Fate::fails;
+    if (finding.severity == Severity::error) fate = std::max(fate, Fate::excused);
+    if (counts_as(Severity::warning, finding) && !finding.is_guess && !waits_for_packages(target, finding))
+      fate = Fate::at_risk;
+  }
+  return fate;
+}
+
+std::string tally(const Result& result, Targets targets, const Summary& summary) {
+  const std::vector<SharedFinding> shown = shared_findings(targets);
+  std::vector<std::string> parts;
+  for (const auto& [severity, number] :
+       {std::pair(Severity::error, summary.errors), std::pair(Severity::warning, summary.warnings)}) {
+    std::size_t causes = 0;
+    for (const SharedFinding& shared : shown) causes += counts_as(severity, *shared.finding) ? 1 : 0;
+    if (number > 0)
+      parts.push_back(text::count(number, name_of(severity)) +
+                      (causes < number ? " from " + text::count(causes, "cause") : ""));
+  }
+  if (summary.ignored > 0) parts.push_back(text::count(summary.ignored, "ignored finding"));
+  if (!result.errors.empty()) parts.push_back(text::count(result.errors.size(), "path") + " not read");
+  if (!result.skipped.empty()) parts.push_back(text::count(result.skipped.size(), "path") + " skipped");
+  return parts.empty() ? "" : ": " + text::join(parts, ", ");
+}
+
+std::string_view how_it_fails(const TargetReport& target) {
+  if (target.format == Format::text || !target.subject.empty() || target.statically_linked) return "will fail";
+  const bool stops_loading = std::ranges::any_of(target.findings, [&](const Finding& finding) {
+    const bool after_loading = finding.code == Code::stub_library || finding.code == Code::old_runtime ||
+                               finding.code == Code::conflict;
+    return finding.severity == Severity::error && !after_loading &&
+           target.modules[finding.modules.front()].phase == Phase::load;
+  });
+  return stops_loading ? "will not load" : "will fail at run time";
+}
+
+std::string_view will_load(Targets targets) {
+  for (const TargetReport& target : targets)
+    for (const Finding& finding : target.findings)
+      if (waits_for_packages(target, finding)) return "will load once packages are installed";
+  return "will load";
+}
+
+std::string_view outcome_for(const TargetReport& target) {
+  const Fate fate = fate_of(target);
+  if (fate == Fate::fails) return how_it_fails(target);
+  if (fate == Fate::excused) return "passes only because its errors are ignored";
+  if (target.format == Format::text) return "was not followed to a program";
+  if (fate == Fate::at_risk) return "may fail";
+  if (target.statically_linked) return "is statically linked, and needs no library";
+  return fate == Fate::foreign ? "is for another kind of machine" : will_load({&target, 1});
+}
+
+std::string outcome_for_many(Targets targets, const Summary& summary) {
+  const std::string whole =
+      summary.binaries == summary.targets
+          ? text::count(summary.targets, "file")
+          : text::format("{} targets ({} binaries in all)", summary.targets, summary.binaries);
+  const std::size_t sound = summary.targets - summary.failing - summary.at_risk - summary.excused - summary.foreign;
+  if (sound == summary.targets) return text::format("all {} {}", whole, will_load(targets));
+  std::vector<std::string> clauses;
+  const auto add = [&](std::size_t number, std::string_view predicate) {
+    if (number == 0) return;
+    clauses.push_back(clauses.empty() ? text::format("{} of {} {}", number, whole, predicate)
+                                      : text::format("{} {}", number, predicate));
+  };
+  add(summary.failing, "will fail");
+  add(summary.at_risk, "may fail");
+  if (clauses.empty()) add(sound, will_load(targets));
+  add(summary.excused, summary.excused == 1 ? "has only ignored errors" : "have only ignored errors");
+  add(summary.foreign, text::format("{} for another system, processor or C library", text::is_or_are(summary.foreign)));
+  if (clauses.size() > 1) clauses.back().insert(0, "and ");
+  return text::join(clauses, ", ");
+}
+
+std::string headline(const Result& result, Targets targets, const Summary& summary) {
+  if (result.trace) {
+    const bool is_explained = summary.failing + summary.excused > 0 || !result.trace->failed;
+    return text::format("the command {}{}", result.trace->ending,
+                        is_explained ? "" : ", and no failed load was seen to cause that");
+  }
+  if (targets.empty()) return "nothing was judged";
+  const auto is_unexplained = [](const Finding& finding) {
+    return finding.code == Code::unexplained && finding.severity == Severity::error;
+  };
+  if (std::ranges::any_of(targets.front().findings, is_unexplained)) return "the cause of the error was not found";
+  if (targets.size() > 1) return outcome_for_many(targets, summary);
+  return text::format("{} {}", short_name(targets.front()), outcome_for(targets.front()));
+}
+
+Verdict verdict_on(const Result& result, const std::string& label, Targets targets) {
+  const Summary summary = summary_of(targets);
+  const bool is_clean = result.errors.empty() && summary.warnings + summary.ignored == 0 &&
+                        summary.foreign < summary.targets && !(result.trace && result.trace->failed);
+  const Mood unless_failing = is_clean ? Mood::good : Mood::doubtful;
+  return {label + headline(result, targets, summary) + tally(result, targets, summary),
+          summary.failing > 0 ? Mood::bad : unless_failing, targets};
+}
+
+}  // namespace
+
+Summary summary_of(Targets targets) {
+  Summary summary{.targets = targets.size()};
+  for (const TargetReport& target : targets) {
+    summary.binaries += 1 + target.other_binaries;
+    switch (fate_of(target)) {
+      case Fate::fails: ++summary.failing; break;
+      case Fate::at_risk: ++summary.at_risk; break;
+      case Fate::excused: ++summary.excused; break;
+      case Fate::foreign: ++summary.foreign; break;
+      case Fate::loads: break;
+    }
+    for (const Finding& finding : target.findings) {
+      if (counts_as(Severity::error, finding)) ++summary.errors;
+      if (counts_as(Severity::warning, finding)) ++summary.warnings;
+      if (finding.severity != Severity::note && finding.suppression != Suppression::none) ++summary.ignored;
+    }
+  }
+  return summary;
+}
+
+std::vector<Verdict> verdicts(const Result& result) {
+  std::vector<Verdict> all;
+  if (result.profiles.empty()) all.push_back(verdict_on(result, "", result.targets));
+  for (const std::string& profile : result.profiles) {
+    const auto first = std::ranges::find(result.targets, profile, &TargetReport::profile);
+    const auto end =
+        std::find_if(first, result.targets.end(), [&](const TargetReport& target) { return target.profile != profile; });
+    all.push_back(verdict_on(result, profile + ": ", {first, end}));
+  }
+  return all;
+}
+
+Verdict verdict(const Result& result) {
+  Verdict whole{.targets = result.targets};
+  for (const Verdict& each : verdicts(result)) {
+    whole.text += (whole.text.empty() ? "" : "; ") + each.text;
+    whole.mood = std::max(whole.mood, each.mood);
+  }
+  return whole;
+}
+
+}  // namespace depscan::report
