@@ -31,3 +31,29 @@ jobs:
           name: depscan
           path: build/packages/
           if-no-files-found: error
+      - run: /usr/bin/python3 tests/native/build_cases.py build/native
+      - uses: actions/upload-artifact@v4
+        with:
+          name: windows-tests
+          path: build/native/
+          if-no-files-found: error
+
+  # This job has never been run. `scripts/test native` runs most of its tests under Wine.
+  windows:
+    needs: test
+    runs-on: windows-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: actions/download-artifact@v4
+        with:
+          name: windows-tests
+          path: native
+      - run: python native/on_windows.py
+      - uses: ./
+        with:
+          program: native/depscan.exe
+          targets: native/loads/sound

@@ -74,8 +74,8 @@ struct Request {
   std::vector<std::string> profiles;  // clean installs to judge on, each in turn, in place of this machine
   std::string platform;               // which one of a container image's: "linux/arm64"
 
-  // Otherwise only a library that is missing or unusable keeps Need::attempts, and there is no Module::real_name.
-  // That saves time and much memory.
+  // Otherwise only a library that is missing or unusable keeps Need::attempts, and there is no
+  // Module::real_name. That saves time and much memory.
   bool keep_details = true;
 };
 

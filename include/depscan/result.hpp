@@ -94,7 +94,8 @@ struct Module {
   std::string version;  // of a DLL's version resource
   std::vector<Need> needs;
   std::string member;  // its path within the archive that holds it, if one does
-  std::string real_name;  // of the file that a link leads to, which has its version; see Request::keep_details
+  std::string
+      real_name;  // of the file that a link leads to, which has its version; see Request::keep_details
 };
 
 enum class Severity { note, warning, error };
@@ -151,7 +152,7 @@ struct Fix {
   std::vector<std::string> args;      // the options that simulate it
   bool verified = false;              // a scan with `args` lost this finding and gained no error
   std::vector<std::string> packages;  // of the distribution, that `command` ends in
-  std::string command_for_cmd;  // the same for cmd.exe, where that cannot run `command`
+  std::string command_for_cmd;        // the same for cmd.exe, where that cannot run `command`
 };
 
 enum class Suppression { none, ignored, baseline };
@@ -168,7 +169,7 @@ struct Finding {
   std::vector<Evidence> evidence;
   std::vector<Fix> fixes;
   Suppression suppression = Suppression::none;
-  std::string explains;  // the message of an error log or a traced run that this accounts for
+  std::string explains;   // the message of an error log or a traced run that this accounts for
   bool is_guess = false;  // only the strings of a file suggest that the library is ever opened
 };
 
@@ -233,7 +234,7 @@ struct Result {
   std::vector<std::string> unmatched_ignores;  // the globs of Request::ignore that excused nothing
   MachineReport machine;
   std::optional<TraceReport> trace;
-  std::vector<std::string> profiles;  // that were judged on, under their first names
+  std::vector<std::string> profiles;   // that were judged on, under their first names
   std::vector<std::string> arguments;  // of the command that asked for this, without those for the output
 };
 

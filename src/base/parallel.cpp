@@ -53,9 +53,9 @@ void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std
   for (std::size_t running = 1; running < std::min<std::size_t>(thread_count(jobs), count); ++running) {
     try {
       helpers.emplace_back([&] {
- if (prepare_thread) prepare_thread();
- drain();
- });
+        if (prepare_thread) prepare_thread();
+        drain();
+      });
     } catch (const std::system_error&) {
       break;  // the threads that did start share the work
     }

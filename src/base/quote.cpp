@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/format.hpp"
-#include "base/unicode.hpp"
 #include "base/text.hpp"
+#include "base/unicode.hpp"
 
 namespace depscan::quote {
 
@@ -24,7 +24,8 @@ bool survives_printing(std::string_view word) {
 std::string printed_from_octal(std::string_view bytes) {
   std::string format;
   for (const char c : bytes)
-    format += is_plain({&c, 1}, "/. ") ? std::string(1, c) : text::format("\\{:03o}", unsigned{static_cast<unsigned char>(c)});
+    format += is_plain({&c, 1}, "/. ") ? std::string(1, c)
+                                       : text::format("\\{:03o}", unsigned{static_cast<unsigned char>(c)});
   return text::format(R"sh("$(printf '{}')")sh", format);
 }
 

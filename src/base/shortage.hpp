@@ -23,7 +23,8 @@ inline std::string describe_shortage(const std::bad_alloc& error) {
   const auto* shortage = dynamic_cast<const Shortage*>(&error);
   if (shortage && shortage->resource() == Shortage::Of::descriptors)
     return "ran out of file descriptors; raise the limit (ulimit -n), or lower --jobs";
-  return "ran out of memory or mappings; raise the limit (ulimit -v, vm.max_map_count), lower --jobs, or scan "
+  return "ran out of memory or mappings; raise the limit (ulimit -v, vm.max_map_count), lower --jobs, or "
+         "scan "
          "a part at a time";
 }
 

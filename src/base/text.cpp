@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <functional>
 
 #include "base/format.hpp"
 #include "base/unicode.hpp"
@@ -77,7 +78,11 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
 }
 
 bool has(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  // find stops at each place that has the first character, which in a binary's constants is far too often.
+  constexpr std::size_t worth_a_table = 4096;
+  if (text.size() < worth_a_table || part.size() < 4) return text.find(part) != std::string_view::npos;
+  return std::boyer_moore_horspool_searcher(part.begin(), part.end())(text.begin(), text.end()).first !=
+         text.end();
 }
 
 bool has_word(std::string_view text, std::string_view word) {

@@ -120,7 +120,8 @@ CommandLine split_command_line(const std::vector<std::string>& arguments) {
 }
 
 // A variable may be a secret. Those that the loader reads are in the report anyway.
-std::vector<std::string> question_of(const CommandLine& line, const std::vector<std::string>& traced_command) {
+std::vector<std::string> question_of(const CommandLine& line,
+                                     const std::vector<std::string>& traced_command) {
   std::vector<std::string> words = line.words;
   for (const auto& [option, value] : line.options) {
     if (option->heading == Heading::output) continue;
@@ -136,7 +137,8 @@ std::vector<std::string> question_of(const CommandLine& line, const std::vector<
 }  // namespace
 
 Invocation parse_arguments(const std::vector<std::string>& arguments) {
-  if (!arguments.empty() && (arguments.front() == "/?" || arguments.front() == "-?")) return {.command = Command::help};
+  if (!arguments.empty() && (arguments.front() == "/?" || arguments.front() == "-?"))
+    return {.command = Command::help};
   const auto end_of_options = std::ranges::find(arguments, "--");
   CommandLine line = split_command_line({arguments.begin(), end_of_options});
   const auto with_options = [&](Invocation invocation) {

@@ -2,22 +2,22 @@
 #include <system_error>
 
 #include "base/format.hpp"
+#include "base/parallel.hpp"
+#include "base/shortage.hpp"
 #include "cli/files.hpp"
 #include "cli/options.hpp"
+#include "cli/own_window.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/run/run.hpp"
 #include "files/packed/formats.hpp"
 #include "inspect/inspection.hpp"
+#include "os/tuning.hpp"
 #include "report/gaps.hpp"
 #include "report/json/baseline.hpp"
 #include "report/packages.hpp"
+#include "report/shared_findings.hpp"
 #include "report/words.hpp"
 #include "scan/scan.hpp"
-#include "base/shortage.hpp"
-#include "base/parallel.hpp"
-#include "cli/own_window.hpp"
-#include "os/tuning.hpp"
-#include "report/shared_findings.hpp"
 #include "scan/scanner.hpp"
 
 namespace depscan::cli {
@@ -36,15 +36,16 @@ void complain(std::string_view message) {
 report::Options report_options(const Invocation& invocation) {
   const char* no_color = std::getenv("NO_COLOR");
   const bool terminal = invocation.output_file.empty() && os::is_terminal(os::Stream::output);
-  return {.all = invocation.all,
-          .quiet = invocation.quiet,
-          .without_system = invocation.without_system,
-          .color = invocation.color == ColorMode::always ||
-                   (invocation.color == ColorMode::automatic && terminal && (!no_color || *no_color == '\0')),
-          .unicode = os::output_encoding() == os::Encoding::utf8,
- .only_ascii = invocation.format == OutputFormat::tree && os::output_encoding() == os::Encoding::other,
-          .working_folder = os::absolute_path("."),
-          .version = version()};
+  return {
+      .all = invocation.all,
+      .quiet = invocation.quiet,
+      .without_system = invocation.without_system,
+      .color = invocation.color == ColorMode::always ||
+               (invocation.color == ColorMode::automatic && terminal && (!no_color || *no_color == '\0')),
+      .unicode = os::output_encoding() == os::Encoding::utf8,
+      .only_ascii = invocation.format == OutputFormat::tree && os::output_encoding() == os::Encoding::other,
+      .working_folder = os::absolute_path("."),
+      .version = version()};
 }
 
 std::vector<KnownFinding> load_baseline(const std::string& path) {
@@ -110,7 +111,7 @@ void complain_of(const Invocation& invocation, const Result& result) {
   const DiskFiles disk;
   const bool wants_snapshot = !invocation.snapshot_file.empty();
   request.keep_details = wants_snapshot || invocation.all || invocation.command == Command::why ||
- invocation.format == OutputFormat::html;
+                         invocation.format == OutputFormat::html;
   Scan scan(request, this_machine(disk), {observation ? &*observation : nullptr, wants_snapshot});
   Result& result = scan.result();
   if (result.arguments.empty()) result.arguments = invocation.question;  // a snapshot brings its own
@@ -158,7 +159,8 @@ void run_command_line(const std::vector<std::string>& arguments) {
   const bool has_own_window = is_started_from_explorer(arguments);
   if (has_own_window) keep_window_open();
   if (has_own_window && arguments.empty())
-    throw RequestError("drop a DLL, a program or a folder on depscan.exe, or run depscan --help in a terminal");
+    throw RequestError(
+        "drop a DLL, a program or a folder on depscan.exe, or run depscan --help in a terminal");
   Invocation invocation = parse_arguments(arguments);
   check_output(invocation);
   if (has_own_window && invocation.command == Command::scan) choose_files_to_leave(invocation);

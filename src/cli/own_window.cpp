@@ -17,7 +17,8 @@ namespace {
 std::string unused_stem(const std::string& folder, std::string_view name) {
   const auto exists = [](const std::string& path) { return os::status(path).kind != EntryKind::absent; };
   for (int number = 1;; ++number) {
-    std::string stem = paths::join(folder, text::format("depscan-{}{}", name, number == 1 ? "" : text::format("-{}", number)));
+    std::string stem = paths::join(
+        folder, text::format("depscan-{}{}", name, number == 1 ? "" : text::format("-{}", number)));
     if (!exists(stem + ".html") && !exists(stem + ".zip")) return stem;
   }
 }
@@ -69,8 +70,10 @@ std::string describe_files_left(const Invocation& invocation) {
     return path.empty() ? "" : text::format("{}\n  {}\n", words, report::inert(os::native_path(path)));
   };
   return "\n" + line("This report is saved as a page:", invocation.page_file) +
-         line("To get help, send this snapshot. It describes the libraries here, and holds none of their code:",
-              invocation.snapshot_file);
+         line(
+             "To get help, send this snapshot. It describes the libraries here, and holds none of their "
+             "code:",
+             invocation.snapshot_file);
 }
 
 }  // namespace depscan::cli

@@ -47,7 +47,9 @@ Draft put_in_words(const Inquiry& inquiry, const Group& group) {
                .chain = inquiry.notes.chain_to(inquiry.graph, first.importer),
                .loader_error = lead.met_by_loader ? loader_error(inquiry, first) : "",
                .suppression = lead.suppression,
- .is_guess = std::ranges::all_of(group.faults, [](const Fault& fault) { return fault.pass.importance == Importance::guess; })}};
+               .is_guess = std::ranges::all_of(group.faults, [](const Fault& fault) {
+                 return fault.pass.importance == Importance::guess;
+               })}};
   if (const std::vector<std::string>* route = value_at(inquiry.notes.routes, first.module);
       route && first.need == NeedKind::runtime) {
     draft.chain = *route;

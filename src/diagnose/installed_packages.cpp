@@ -162,8 +162,7 @@ struct Commands {
 constexpr auto commands = std::to_array<Commands>({
     {"pip", "install", "install --force-reinstall --no-deps", "install --upgrade", "=="},
     {"conda", "install", "install --force-reinstall", "update"},
-    {"Debian", "install", "install --reinstall",
-     "install --only-upgrade"},
+    {"Debian", "install", "install --reinstall", "install --only-upgrade"},
 });
 
 const Commands& commands_of(const InstalledPackage& package) {
@@ -178,7 +177,8 @@ std::string command_line(const System& system, const InstalledPackage& beside, s
   const std::string where = beside.manager == Manager::conda && system.platform->can_name(home)
                                 ? " -p " + system.platform->quote(home.text())
                                 : "";
-  return text::format("{} {}{} {}", manager_command(system, beside), command, where, system.platform->quote(name));
+  return text::format("{} {}{} {}", manager_command(system, beside), command, where,
+                      system.platform->quote(name));
 }
 
 }  // namespace
@@ -187,8 +187,8 @@ std::string InstalledPackage::text() const {
   return text::format("the {} package {} {}", commands_of(*this).kind, name, version);
 }
 
-std::vector<RecordedFile> recorded_files(const System& system, const std::string& near,
-                                         std::string_view name, Records records) {
+std::vector<RecordedFile> recorded_files(const System& system, const std::string& near, std::string_view name,
+                                         Records records) {
   const auto in = [&](Manager manager, const std::string& home) {
     const Database& database = database_at(system, manager, home);
     return name.ends_with('.') ? database.starting_with(text::lower(name)) : database.named(name);
@@ -198,7 +198,8 @@ std::vector<RecordedFile> recorded_files(const System& system, const std::string
   if (!prefix.empty()) found = in(Manager::conda, prefix);
   for (const std::string& site : site_folders_for(system, near)) append(found, in(Manager::pip, site));
   const std::optional<std::string> root = system.locate(SimulatedPath("/"));
-  if (found.empty() && records == Records::all && root && system.files().has_folder(*root, "var/lib/dpkg/info"))
+  if (found.empty() && records == Records::all && root &&
+      system.files().has_folder(*root, "var/lib/dpkg/info"))
     found = in(Manager::dpkg, *root);
   return found;
 }
@@ -209,7 +210,8 @@ std::vector<const InstalledPackage*> owners_of(const System& system, const std::
       text::starts_with_any(system.spell(path).text(), {"/usr/", "/lib", "/bin/", "/sbin/", "/opt/"});
   if (!may_be_dpkgs && !residence_of(path) && conda_prefix_of(files, path).empty()) return {};
   std::vector<const InstalledPackage*> owners;
-  for (const RecordedFile& file : recorded_files(system, path, paths::file_name(path), may_be_dpkgs ? Records::all : Records::of_environment))
+  for (const RecordedFile& file : recorded_files(system, path, paths::file_name(path),
+                                                 may_be_dpkgs ? Records::all : Records::of_environment))
     if (files.find(paths::parent(file.path)).id == files.find(paths::parent(path)).id &&
         (owners.empty() || owners.front()->manager == file.package->manager))
       add_once(owners, file.package);
@@ -241,7 +243,8 @@ std::string unmet_dependency_for(const InstalledPackage& package, const std::str
 
 std::string pip_command(const System& system, const std::string& python) {
   const SimulatedPath spelt = system.spell(python);
-  return (system.platform->can_name(spelt) ? system.platform->quote_program(spelt.text()) : "python") + " -m pip";
+  return (system.platform->can_name(spelt) ? system.platform->quote_program(spelt.text()) : "python") +
+         " -m pip";
 }
 
 std::string manager_command(const System& system, const InstalledPackage& package) {
@@ -249,8 +252,9 @@ std::string manager_command(const System& system, const InstalledPackage& packag
   // The pip on PATH is another environment's, unless this one has been activated.
   const std::string library = paths::parent(package.home);
   const std::string above = paths::parent(library);
-  for (const std::string& python : {text::format("{}/bin/{}", paths::parent(above), paths::file_name(library)),
-                                    above + "/Scripts/python.exe", above + "/python.exe"})
+  for (const std::string& python :
+       {text::format("{}/bin/{}", paths::parent(above), paths::file_name(library)),
+        above + "/Scripts/python.exe", above + "/python.exe"})
     if (system.files().find(python).is_file()) return pip_command(system, python);
   return "pip";
 }

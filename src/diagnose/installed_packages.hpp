@@ -28,8 +28,8 @@ enum class Records { all, of_environment };
 
 // The binaries of this name, there or not, in the databases that answer for a path. A name that ends in a dot
 // stands for any ending.
-std::vector<RecordedFile> recorded_files(const System& system, const std::string& near,
-                                         std::string_view name, Records records = Records::all);
+std::vector<RecordedFile> recorded_files(const System& system, const std::string& near, std::string_view name,
+                                         Records records = Records::all);
 // Several only where packages of one database claim one file.
 std::vector<const InstalledPackage*> owners_of(const System& system, const std::string& path);
 // Whether a package is named as if it held the library.

@@ -33,7 +33,8 @@ LibraryName parse_dll(std::string_view stem) {
 }  // namespace
 
 bool may_name_a_library(std::string_view file_name) {
-  for (std::size_t dot = file_name.find('.'); dot != std::string_view::npos; dot = file_name.find('.', dot + 1))
+  for (std::size_t dot = file_name.find('.'); dot != std::string_view::npos;
+       dot = file_name.find('.', dot + 1))
     if (dot + 1 < file_name.size() && text::has("sSdD", file_name.substr(dot + 1, 1))) return true;
   return false;
 }

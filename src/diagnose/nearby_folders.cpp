@@ -19,16 +19,11 @@ struct KnownRegions {
 };
 
 // The key has all that the folders depend on, besides the machine.
-const Region& region_for(const Scenario& scenario, const std::string& key, const std::function<Folders()>& folders) {
+const Region& region_for(const Scenario& scenario, const std::string& key,
+                         const std::function<Folders()>& folders) {
   return *scenario.system.workspace->caches.get<KnownRegions>().by_key.get(
-      text::format("{}\n{}", key, scenario.platform().conventions.name), [&] {
-        Folders all = folders();
-        // Listing them is most of the work, and the lists are kept.
-        constexpr std::size_t worth_a_thread = 8;
-        parallel_for(all.size(), all.size() < worth_a_thread ? 1 : scenario.system.workspace->jobs,
-                     [&](std::size_t index) { scenario.files().list(all[index]); });
-        return std::make_unique<const Region>(std::move(all));
-      });
+      text::format("{}\n{}", key, scenario.platform().conventions.name),
+      [&] { return std::make_unique<const Region>(folders()); });
 }
 
 // Breadth first, so that a limit cuts off the deepest folders.
@@ -73,10 +68,20 @@ class Neighbourhood {
   explicit Neighbourhood(const Scenario& scenario) : scenario_(scenario), files_(scenario.files()) {}
 
   std::size_t folder_count() const { return folder_count_; }
-  Regions take() && { return std::move(regions_); }
+
+  // Listing the folders is most of the work on them, and the lists are kept.
+  Regions take() && {
+    const unsigned jobs = scenario_.system.workspace->jobs;
+    std::vector<const std::string*> folders;
+    for (const Region* region : has_idle_threads(jobs) ? fresh_ : Regions())
+      for (const std::string& folder : region->folders()) folders.push_back(&folder);
+    parallel_for(folders.size(), jobs, [&](std::size_t index) { files_.list(*folders[index]); });
+    return std::move(regions_);
+  }
 
   void add_below(const std::string& top, int depth, std::size_t most) {
-    add(text::format("below {} {} {}", top, depth, most), [&] { return subfolders(files_, top, depth, most); });
+    add(text::format("below {} {} {}", top, depth, most),
+        [&] { return subfolders(files_, top, depth, most); });
   }
 
   void add_around(const std::string& folder) {
@@ -105,7 +110,9 @@ class Neighbourhood {
 
  private:
   void add(const std::string& key, const std::function<Folders()>& find) {
+    bool is_fresh = false;
     const Region* region = &region_for(scenario_, key, [&] {
+      is_fresh = true;
       Folders folders = find();
       std::erase_if(folders, [&](const std::string& folder) {
         return belongs_to_another_machine(scenario_.system.machine, folder);
@@ -114,6 +121,7 @@ class Neighbourhood {
     });
     if (contains(regions_, region)) return;
     regions_.push_back(region);
+    if (is_fresh) fresh_.push_back(region);
     folder_count_ += region->folders().size();
   }
 
@@ -150,6 +158,7 @@ class Neighbourhood {
   const Scenario& scenario_;
   const FileSystem& files_;
   Regions regions_;
+  Regions fresh_;  // that no earlier target had
   std::size_t folder_count_ = 0;
 };
 
@@ -159,7 +168,8 @@ const Region& region_of(const Scenario& scenario, const std::string& folder) {
   return region_for(scenario, "only " + folder, [&] { return Folders{folder}; });
 }
 
-Regions nearby_regions(const Scenario& scenario, const std::string& importer_folder, const std::vector<Place>& places) {
+Regions nearby_regions(const Scenario& scenario, const std::string& importer_folder,
+                       const std::vector<Place>& places) {
   constexpr std::size_t most_nearby = 2000;
   const FileSystem& files = scenario.files();
   Neighbourhood nearby(scenario);
@@ -185,7 +195,8 @@ Regions nearby_regions(const Scenario& scenario, const std::string& importer_fol
 Regions look_in_regions(const Scenario& scenario) {
   Regions regions;
   for (const std::string& top : scenario.settings.look_in)
-    regions.push_back(&region_for(scenario, "look in " + top, [&] { return subfolders(scenario.files(), top, 10, 20'000); }));
+    regions.push_back(&region_for(scenario, "look in " + top,
+                                  [&] { return subfolders(scenario.files(), top, 10, 20'000); }));
   return regions;
 }
 

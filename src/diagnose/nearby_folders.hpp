@@ -13,7 +13,8 @@ using Regions = std::vector<const Region*>;
 const Region& region_of(const Scenario& scenario, const std::string& folder);
 
 // Most likely first. None has one of this computer's own library folders, unless this is the machine.
-Regions nearby_regions(const Scenario& scenario, const std::string& importer_folder, const std::vector<Place>& places);
+Regions nearby_regions(const Scenario& scenario, const std::string& importer_folder,
+                       const std::vector<Place>& places);
 
 // The folders given with --look-in, and their subfolders.
 Regions look_in_regions(const Scenario& scenario);

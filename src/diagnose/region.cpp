@@ -11,22 +11,37 @@ namespace {
 // Equal for the names of one family.
 std::uint32_t hash_of_first_letters(std::string_view name) {
   std::uint32_t hash = 0;
-  for (auto next = std::ranges::find_if(name, text::is_letter); next != name.end() && text::is_letter(*next); ++next)
+  for (auto next = std::ranges::find_if(name, text::is_letter); next != name.end() && text::is_letter(*next);
+       ++next)
     hash = hash * 31 + static_cast<std::uint32_t>(*next | ('a' - 'A'));
   return hash;
 }
 
 }  // namespace
 
-std::vector<Region::Row> Region::read_rows(const FileSystem& files) const {
+std::vector<Region::Row> Region::read_rows(const FileSystem& files,
+                                           std::optional<std::uint32_t> letters) const {
   std::vector<Row> rows;
   for (std::uint32_t folder = 0; folder < folders_.size(); ++folder) {
     const std::vector<FolderItem>& items = files.list(folders_[folder]);
     for (std::uint32_t item = 0; item < items.size(); ++item)
-      if (may_name_a_library(items[item].name)) rows.push_back({hash_of_first_letters(items[item].name), folder, item});
+      if (const std::uint32_t own = hash_of_first_letters(items[item].name);
+          own == letters.value_or(own) && may_name_a_library(items[item].name))
+        rows.push_back({own, folder, item});
   }
-  std::sort(rows.begin(), rows.end());
   return rows;
+}
+
+std::vector<Region::Row> Region::rows_with(const FileSystem& files, std::uint32_t letters) const {
+  constexpr std::size_t worth_sorting = 4;
+  if (questions_++ < worth_sorting) return read_rows(files, letters);
+  const std::vector<Row>& sorted = sorted_rows_.get([&] {
+    std::vector<Row> rows = read_rows(files, std::nullopt);
+    std::ranges::stable_sort(rows, {}, &Row::letters);
+    return rows;
+  });
+  const auto found = std::ranges::equal_range(sorted, letters, {}, &Row::letters);
+  return {found.begin(), found.end()};
 }
 
 Region::Families Region::families_with(const FileSystem& files, std::span<const Row> rows) const {
@@ -41,12 +56,12 @@ Region::Families Region::families_with(const FileSystem& files, std::span<const 
   return families;
 }
 
-const std::vector<Region::Library>& Region::relatives_of(const FileSystem& files, std::string_view name) const {
+const std::vector<Region::Library>& Region::relatives_of(const FileSystem& files,
+                                                         std::string_view name) const {
   static const std::vector<Library> none;
   const std::uint32_t letters = hash_of_first_letters(name);
-  const auto rows = std::ranges::equal_range(rows_.get([&] { return read_rows(files); }), letters, {}, &Row::letters);
-  if (rows.empty()) return none;
-  const Families& families = by_letters_.get(letters, [&] { return families_with(files, {rows.begin(), rows.end()}); });
+  const Families& families =
+      by_letters_.get(letters, [&] { return families_with(files, rows_with(files, letters)); });
   const std::vector<Library>* found = value_at(families, parse_library_name(name).family);
   return found ? *found : none;
 }

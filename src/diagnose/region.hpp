@@ -26,18 +26,17 @@ class Region {
     std::uint32_t letters = 0;  // their hash
     std::uint32_t folder = 0;
     std::uint32_t item = 0;
-
-    bool operator<(const Row& other) const {
-      return std::tie(letters, folder, item) < std::tie(other.letters, other.folder, other.item);
-    }
   };
   using Families = std::unordered_map<std::string, std::vector<Library>>;
 
-  std::vector<Row> read_rows(const FileSystem& files) const;
+  // In the order of the folders: all of them, or those with these letters.
+  std::vector<Row> read_rows(const FileSystem& files, std::optional<std::uint32_t> letters) const;
+  std::vector<Row> rows_with(const FileSystem& files, std::uint32_t letters) const;
   Families families_with(const FileSystem& files, std::span<const Row> rows) const;
 
   std::vector<std::string> folders_;
-  Once<std::vector<Row>> rows_;
+  mutable std::atomic<std::size_t> questions_ = 0;
+  Once<std::vector<Row>> sorted_rows_;
   OnceMap<std::uint32_t, Families> by_letters_;
 };
 

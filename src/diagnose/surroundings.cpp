@@ -53,11 +53,13 @@ void Surroundings::collect(const Area& area, const std::string& name, std::vecto
       if (first_spellings.try_emplace(folder_id, folder).first->second != folder) continue;
       const Entry entry = files.find(path);
       const Image* image = scenario_.system.read(entry).image.get();
-      if (!image || !process_.could_load(*image) || is_program(*image) || stub_sign_of(*image, files, entry)) continue;
+      if (!image || !process_.could_load(*image) || is_program(*image) || stub_sign_of(*image, files, entry))
+        continue;
       // The link for the linker, libfoo.so, says less than the versioned name beside it.
       const std::string_view member = paths::file_name(path);
       const std::string_view soname = own_name(*image);
-      if (member != name && member.ends_with(".so") && member != soname && files.has_file(folder, soname)) continue;
+      if (member != name && member.ends_with(".so") && member != soname && files.has_file(folder, soname))
+        continue;
       if (std::ranges::find(found, path, &Copy::path) != found.end()) continue;
       found.push_back({path, image, place});
       found.back().place.folder = folder;
@@ -95,8 +97,9 @@ bool Surroundings::look_in_holds(const std::string& name) const {
   const auto holds_it = [&](const std::string& folder) {
     return std::ranges::binary_search(scenario_.files().list(folder), name, {}, &FolderItem::name);
   };
-  return std::ranges::any_of(look_in_regions(scenario_),
-                             [&](const Region* region) { return std::ranges::any_of(region->folders(), holds_it); });
+  return std::ranges::any_of(look_in_regions(scenario_), [&](const Region* region) {
+    return std::ranges::any_of(region->folders(), holds_it);
+  });
 }
 
 std::string Surroundings::describe_version(const std::string& path, const Image& image) const {

@@ -66,9 +66,11 @@ std::string DiskFiles::real_path(const std::string& path) const {
   return real_paths_.get(path, [&] {
     // The files of one folder share the work on that.
     const std::string_view name = paths::file_name(path);
-    const bool is_plain = !name.empty() && name.size() < path.size() && !name.starts_with('.') && !link_target(path);
-    return is_plain && find(paths::parent(path)).is_folder() ? paths::join(real_path(paths::parent(path)), name)
-                                                             : FileSystem::real_path(path);
+    const bool is_plain =
+        !name.empty() && name.size() < path.size() && !name.starts_with('.') && !link_target(path);
+    return is_plain && find(paths::parent(path)).is_folder()
+               ? paths::join(real_path(paths::parent(path)), name)
+               : FileSystem::real_path(path);
   });
 }
 

@@ -19,7 +19,9 @@ std::string FileSystem::native_path(const std::string& path) const {
 }
 
 FileSystem::Peek FileSystem::peek_in(const std::string& folder, std::size_t most) const {
-  return [this, folder, most](const std::string& name) { return read_start(find(paths::join(folder, name)), most); };
+  return [this, folder, most](const std::string& name) {
+    return read_start(find(paths::join(folder, name)), most);
+  };
 }
 
 bool FileSystem::has_file(const std::string& folder, std::string_view name) const {

@@ -79,7 +79,8 @@ class FileSystem {
   // These throw ReadError.
   virtual Bytes read(const Entry& file) const = 0;
   virtual std::string read_start(const Entry& file, std::size_t most) const = 0;
-  // For glances at the files that a folder's listing calls regular, only to tell their kinds. It takes a name.
+  // For glances at the files that a folder's listing calls regular, only to tell their kinds. It takes a
+  // name.
   using Peek = std::function<std::string(const std::string&)>;
   virtual Peek peek_in(const std::string& folder, std::size_t most) const;
 
@@ -123,7 +124,9 @@ class FileSystemView : public FileSystem {
   const Description* description_of(const Entry& file) const override { return base_.description_of(file); }
   std::size_t position_in_stream(const Entry& file) const override { return base_.position_in_stream(file); }
   bool shows(const std::string& path) const override { return base_.shows(path); }
-  Peek peek_in(const std::string& folder, std::size_t most) const override { return base_.peek_in(folder, most); }
+  Peek peek_in(const std::string& folder, std::size_t most) const override {
+    return base_.peek_in(folder, most);
+  }
   Bytes read(const Entry& file) const override { return base_.read(file); }
   std::string read_start(const Entry& file, std::size_t most) const override {
     return base_.read_start(file, most);

@@ -4,8 +4,8 @@
 #include <cxxabi.h>
 #endif
 
-#include <array>
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "base/containers.hpp"
@@ -40,14 +40,43 @@ std::string demangle_itanium(std::string symbol) {
 
 // What follows "??". A constructor and a destructor take the class's name.
 constexpr auto special_names = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"0", ""}, {"1", "~"}, {"2", "operator new"}, {"3", "operator delete"}, {"4", "operator="}, {"5", "operator>>"},
-    {"6", "operator<<"}, {"7", "operator!"}, {"8", "operator=="}, {"9", "operator!="}, {"A", "operator[]"},
-    {"B", "operator (conversion)"}, {"C", "operator->"}, {"D", "operator*"}, {"E", "operator++"}, {"F", "operator--"},
-    {"G", "operator-"}, {"H", "operator+"}, {"I", "operator&"}, {"K", "operator/"}, {"L", "operator%"},
-    {"M", "operator<"}, {"N", "operator<="}, {"O", "operator>"}, {"P", "operator>="}, {"R", "operator()"},
-    {"S", "operator~"}, {"T", "operator^"}, {"U", "operator|"}, {"X", "operator*="}, {"Y", "operator+="},
-    {"Z", "operator-="}, {"_0", "operator/="}, {"_7", "`vftable'"}, {"_8", "`vbtable'"},
-    {"_U", "operator new[]"}, {"_V", "operator delete[]"},
+    {"0", ""},
+    {"1", "~"},
+    {"2", "operator new"},
+    {"3", "operator delete"},
+    {"4", "operator="},
+    {"5", "operator>>"},
+    {"6", "operator<<"},
+    {"7", "operator!"},
+    {"8", "operator=="},
+    {"9", "operator!="},
+    {"A", "operator[]"},
+    {"B", "operator (conversion)"},
+    {"C", "operator->"},
+    {"D", "operator*"},
+    {"E", "operator++"},
+    {"F", "operator--"},
+    {"G", "operator-"},
+    {"H", "operator+"},
+    {"I", "operator&"},
+    {"K", "operator/"},
+    {"L", "operator%"},
+    {"M", "operator<"},
+    {"N", "operator<="},
+    {"O", "operator>"},
+    {"P", "operator>="},
+    {"R", "operator()"},
+    {"S", "operator~"},
+    {"T", "operator^"},
+    {"U", "operator|"},
+    {"X", "operator*="},
+    {"Y", "operator+="},
+    {"Z", "operator-="},
+    {"_0", "operator/="},
+    {"_7", "`vftable'"},
+    {"_8", "`vbtable'"},
+    {"_U", "operator new[]"},
+    {"_V", "operator delete[]"},
 });
 
 // "?run@Session@ort@@QEAAXXZ" is ort::Session::run. A template's name holds types, and stays as it is.
@@ -63,8 +92,8 @@ std::string demangle_microsoft(std::string_view symbol) {
     const bool refers_back = !rest.empty() && text::is_digit(rest.front());
     const std::size_t end = refers_back ? 0 : rest.find('@');
     const auto earlier = static_cast<std::size_t>(refers_back ? rest.front() - '0' : 0);
-    if (end == std::string_view::npos || (refers_back && earlier >= parts.size()) || symbol.size() > longest_symbol ||
-        !std::ranges::all_of(rest.substr(0, end), text::is_word_character))
+    if (end == std::string_view::npos || (refers_back && earlier >= parts.size()) ||
+        symbol.size() > longest_symbol || !std::ranges::all_of(rest.substr(0, end), text::is_word_character))
       return std::string(symbol);
     parts.push_back(refers_back ? parts[earlier] : std::string(rest.substr(0, end)));
     rest.remove_prefix(end + 1);

@@ -37,8 +37,9 @@ void describe_own(const ElfImage& elf, Inspection& inspection) {
     if (!version.base) inspection.versions.emplace_back(version.name);
   for (const ElfExport& symbol : elf.symbols->exports()) {
     if (symbol.name == symbol.version) continue;  // each version has a symbol of its own name
-    inspection.exports.push_back(
-        {.name = std::string(symbol.name), .version = std::string(symbol.version), .is_default_version = !symbol.hidden});
+    inspection.exports.push_back({.name = std::string(symbol.name),
+                                  .version = std::string(symbol.version),
+                                  .is_default_version = !symbol.hidden});
   }
   std::ranges::stable_sort(inspection.exports, {}, &InspectedSymbol::name);
 }
@@ -48,8 +49,9 @@ void describe_own(const PeImage& pe, Inspection& inspection) {
   for (const PeImport& import : pe.imports) {
     InspectedNeed& need = inspection.needs.emplace_back(
         InspectedNeed{import.dll, import.delayed ? NeedKind::delay : NeedKind::import});
-    for (const PeSymbol& symbol : import.symbols) 
-      need.symbols.push_back(symbol.name.empty() ? InspectedSymbol{.ordinal = symbol.ordinal} : InspectedSymbol{std::string(symbol.name)});
+    for (const PeSymbol& symbol : import.symbols)
+      need.symbols.push_back(symbol.name.empty() ? InspectedSymbol{.ordinal = symbol.ordinal}
+                                                 : InspectedSymbol{std::string(symbol.name)});
   }
   for (const EmbeddedManifest& manifest : pe.manifests) {
     try {
@@ -60,8 +62,9 @@ void describe_own(const PeImage& pe, Inspection& inspection) {
     }
   }
   for (const PeExport& symbol : pe.exports->all())
-    inspection.exports.push_back(
-        {.name = std::string(symbol.name), .ordinal = symbol.ordinal, .forwarder = std::string(symbol.forwarder)});
+    inspection.exports.push_back({.name = std::string(symbol.name),
+                                  .ordinal = symbol.ordinal,
+                                  .forwarder = std::string(symbol.forwarder)});
 }
 
 }  // namespace
@@ -76,7 +79,8 @@ Inspection inspect_image(const Image& image) {
                         .signer = std::move(provenance.signer)};
   std::visit([&](const auto& own) { describe_own(own, inspection); }, image.own);
   for (const NativeImport& import : managed_facts(image).native_imports) {
-    InspectedNeed& target = inspection.pinvoke_targets.emplace_back(InspectedNeed{import.library, NeedKind::runtime});
+    InspectedNeed& target =
+        inspection.pinvoke_targets.emplace_back(InspectedNeed{import.library, NeedKind::runtime});
     for (const std::string& name : import.entry_points) target.symbols.push_back({name});
   }
   add_oldest_system(std::array{&image}, inspection);

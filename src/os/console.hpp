@@ -26,7 +26,6 @@ void wait_for_key();
 // Where to leave files for a person who has named no place, the best first.
 std::vector<std::string> folders_for_results();
 
-
 // Passes on each piece of a pipe or device; an empty path is standard input. Throws std::system_error.
 void read_stream(const std::string& path, const std::function<void(std::string_view)>& take);
 

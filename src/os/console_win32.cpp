@@ -28,8 +28,8 @@ std::wstring with_folders_closed(std::wstring line) {
     if (backslashes % 2 == 1) {
       const std::wstring path = line.substr(open + 1, close - open - 1 - backslashes);
       const bool ends_word = close + 1 == line.size() || line[close + 1] == L' ';
-      const bool is_path =
-          path.find_first_of(L"\\:") != std::wstring::npos || GetFileAttributesW(path.c_str()) != INVALID_FILE_ATTRIBUTES;
+      const bool is_path = path.find_first_of(L"\\:") != std::wstring::npos ||
+                           GetFileAttributesW(path.c_str()) != INVALID_FILE_ATTRIBUTES;
       if (!ends_word || !is_path) break;  // whoever wrote this knows the escapes
       line.insert(close, backslashes, L'\\');
     }

@@ -110,7 +110,8 @@ std::string read_start(const std::string& path, std::size_t most) {
 // Walking the whole path again for each file would take as long as all the rest.
 std::function<std::string(const std::string&)> read_starts_in(const std::string& folder, std::size_t most) {
   try {
-    return [most, open = std::make_shared<const Descriptor>(folder, O_PATH | O_DIRECTORY)](const std::string& name) {
+    return [most, open = std::make_shared<const Descriptor>(folder, O_PATH | O_DIRECTORY)](
+               const std::string& name) {
       return start_of(Descriptor(name, Descriptor::for_reading, open->number()), most);
     };
   } catch (const std::system_error& error) {

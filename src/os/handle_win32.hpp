@@ -7,8 +7,8 @@
 #include <system_error>
 
 #include "base/paths.hpp"
-#include "base/text.hpp"
 #include "base/shortage.hpp"
+#include "base/text.hpp"
 #include "base/unicode.hpp"
 
 namespace depscan::os {

@@ -5,8 +5,8 @@ namespace depscan::os {
 
 void tune_heap();
 
-// For a thread that shares no open file with another. Opening files then takes no lock or count that the other
-// threads want too.
+// For a thread that shares no open file with another. Opening files then takes no lock or count that the
+// other threads want too.
 void make_files_private_to_thread();
 
 }  // namespace depscan::os

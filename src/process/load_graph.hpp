@@ -115,7 +115,7 @@ struct LoadGraph {
   std::deque<LoadedModule> modules;  // in the order of loading; a deque keeps references valid as it grows
   std::vector<Fault> faults;
   std::vector<std::string> assumptions;
-  std::string_view presumption;  // an assumption too, once a library has been taken from a table
+  std::string_view presumption;        // an assumption too, once a library has been taken from a table
   std::vector<std::string> unchecked;  // a sentence each
   std::map<ModuleId, UncheckedSymbols> unchecked_symbols;
   std::vector<TargetError> unread;  // files that the verdict depends on, and that are past what depscan reads

@@ -45,7 +45,7 @@ struct Remedy {
   // The remedies of one finding that have a change are alternatives: only the first that works is shown.
   std::optional<Change> change;
   std::vector<std::string> packages;  // that the command installs
-  std::string command_for_cmd;  // see Platform::command_for_cmd
+  std::string command_for_cmd;        // see Platform::command_for_cmd
 };
 
 // How the program that loads the target does so, as far as advice depends on it.
@@ -136,7 +136,8 @@ class Platform {
   virtual std::string quote(std::string_view word) const = 0;
   // The same for the program that a command starts.
   virtual std::string quote_program(std::string_view path) const { return quote(path); }
-  // Whether a command on the machine can name the path. One on this computer means nothing to a Windows elsewhere.
+  // Whether a command on the machine can name the path. One on this computer means nothing to a Windows
+  // elsewhere.
   virtual bool can_name(const SimulatedPath& /*path*/) const { return true; }
   // The remedy's command for cmd.exe. Empty where the command itself will do, or there is no such form.
   virtual std::string command_for_cmd(const Remedy& /*remedy*/) const { return {}; }

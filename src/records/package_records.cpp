@@ -22,7 +22,8 @@ std::vector<std::string> names_in(std::string_view list, std::string_view separa
 // a string with escapes is parsed.
 std::vector<std::string> strings_under(std::string_view content, std::string_view quoted_key) {
   std::vector<std::string> strings;
-  std::string_view rest = content.substr(std::min(content.size(), content.find('[', content.find(quoted_key))));
+  std::string_view rest =
+      content.substr(std::min(content.size(), content.find('[', content.find(quoted_key))));
   const auto is_mark = [](char c) { return c == '"' || c == ']'; };
   while ((rest = {std::ranges::find_if(rest, is_mark), rest.end()}).starts_with('"')) {
     std::size_t end = rest.find('"', 1);

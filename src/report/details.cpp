@@ -36,7 +36,9 @@ std::vector<Detail> details_of(const SharedFinding& shared, bool of_many, const 
   std::vector<Detail> details;
   if (of_many && !shared.targets.front()->profile.empty())
     details.push_back({"on", shared.targets.front()->profile});
-  if (of_many) details.push_back({"affects", text::list(shared.target_names, options.all ? SIZE_MAX : most_names(shared.target_names))});
+  if (of_many)
+    details.push_back({"affects", text::list(shared.target_names,
+                                             options.all ? SIZE_MAX : most_names(shared.target_names))});
   if (finding.severity == Severity::note && !options.all) return details;
 
   if (!finding.explains.empty()) details.push_back({"explains", finding.explains});
@@ -56,7 +58,8 @@ std::vector<Detail> details_of(const SharedFinding& shared, bool of_many, const 
     details.push_back(
         {&fix == &finding.fixes.front() ? "fix" : "or", fix.text + (fix.verified ? " (verified)" : "")});
     const bool needs_escapes = options.only_ascii && shared.targets.front()->format == Format::elf;
-    if (!fix.command.empty()) details.push_back({"", needs_escapes ? quote::posix_in_ascii(fix.command) : fix.command, true});
+    if (!fix.command.empty())
+      details.push_back({"", needs_escapes ? quote::posix_in_ascii(fix.command) : fix.command, true});
     if (!fix.command_for_cmd.empty()) details.push_back({"cmd.exe", fix.command_for_cmd, true});
   }
   return details;

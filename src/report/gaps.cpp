@@ -49,7 +49,8 @@ class Names {
 
   std::string at(std::size_t target) {
     if (names_.empty()) names_ = distinct_names(result_.targets);
-    return result_.profiles.size() > 1 ? names_[target] + " on " + result_.targets[target].profile : names_[target];
+    return result_.profiles.size() > 1 ? names_[target] + " on " + result_.targets[target].profile
+                                       : names_[target];
   }
 
  private:
@@ -63,11 +64,13 @@ std::vector<Gap> assumptions_of(const Result& result, bool all) {
   Sentences assumed;
   Names names(result);
   for (std::size_t index = 0; index < result.targets.size(); ++index)
-    for (const std::string& sentence : result.targets[index].assumptions) assumed.add(sentence, names.at(index));
+    for (const std::string& sentence : result.targets[index].assumptions)
+      assumed.add(sentence, names.at(index));
   assumed.put_commonest_first();
   const auto of_targets = [&](const std::string& sentence, const Files& targets) {
-    const std::string named =
-        targets.size() == result.targets.size() ? "every target" : text::list(targets, all ? SIZE_MAX - 1 : 1);
+    const std::string named = targets.size() == result.targets.size()
+                                  ? "every target"
+                                  : text::list(targets, all ? SIZE_MAX - 1 : 1);
     return text::format("{} (for {})", sentence, named);
   };
   std::vector<Gap> lines;

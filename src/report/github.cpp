@@ -2,8 +2,8 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "report/details.hpp"
-#include "report/verdict.hpp"
 #include "report/gaps.hpp"
+#include "report/verdict.hpp"
 
 namespace depscan::report {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "report/outline.hpp"
 #include "image/demangle.hpp"
+#include "report/outline.hpp"
 #include "report/terminal.hpp"
 
 namespace depscan::report {
@@ -14,7 +14,8 @@ namespace {
 // "#12 ort::Session::run = ?run@Session@ort@@QEAAXXZ", "f(int)@@A_1 = _Z1fi".
 std::string describe_symbol(const InspectedSymbol& symbol) {
   const std::string readable = demangle(symbol.name);
-  std::string words = symbol.ordinal ? text::format("#{}{}", *symbol.ordinal, readable.empty() ? "" : " ") : "";
+  std::string words =
+      symbol.ordinal ? text::format("#{}{}", *symbol.ordinal, readable.empty() ? "" : " ") : "";
   words += readable;
   if (!symbol.version.empty()) words += (symbol.is_default_version ? "@@" : "@") + symbol.version;
   if (!symbol.forwarder.empty()) words += " -> " + symbol.forwarder;
@@ -49,12 +50,14 @@ std::string inspection_text(const Inspection& inspection, const Options& options
       out += "  " + paint(label, Ink::dim, options) + std::string(13 - label.size(), ' ') +
              paint(value, Ink::plain, options) + "\n";
   };
-  constexpr std::size_t most = 10;
-  const auto lines = [&]<class Value>(std::string_view label, const std::vector<Value>& values, auto describe_one,
-                                      const std::string& indent = "") {
+  const auto lines = [&]<class Value>(std::string_view label, const std::vector<Value>& values,
+                                      auto describe_one, const std::string& indent = "") {
+    const std::size_t most = indent.empty() ? 10 : 5;
     const std::size_t shown = options.all || values.size() <= most + 1 ? values.size() : most;
-    for (std::size_t index = 0; index < shown; ++index) line(index == 0 ? label : "", indent + describe_one(values[index]));
-    if (shown < values.size()) line("", text::format("{}and {} more, which --all shows", indent, values.size() - shown));
+    for (std::size_t index = 0; index < shown; ++index)
+      line(index == 0 ? label : "", indent + describe_one(values[index]));
+    if (shown < values.size())
+      line("", text::format("{}and {} more, which --all shows", indent, values.size() - shown));
   };
   const auto libraries = [&](std::string_view label, const std::vector<InspectedNeed>& needs) {
     for (const InspectedNeed& need : needs) {

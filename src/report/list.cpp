@@ -1,4 +1,5 @@
-// Every file that has to be there, one a line: the target and what it loads, without guesses or the host's own.
+// Every file that has to be there, one a line: the target and what it loads, without guesses or the host's
+// own.
 #include <unordered_set>
 
 #include "base/format.hpp"
@@ -26,8 +27,9 @@ std::vector<const Module*> loaded_by(const TargetReport& target) {
 // An installer puts Visual C++'s runtime among Windows' own files, but a clean Windows lacks it.
 bool is_the_systems_own(const TargetReport& target, const Module& module) {
   const Platform* platform = platform_for(target.loader);
-  return module.system && &module != &target.modules.front() && !paths::is_within(module.path, target.within) &&
-         platform && platform->origin_of(module.name) != Platform::Origin::redistributable;
+  return module.system && &module != &target.modules.front() &&
+         !paths::is_within(module.path, target.within) && platform &&
+         platform->origin_of(module.name) != Platform::Origin::redistributable;
 }
 
 }  // namespace
@@ -37,7 +39,8 @@ std::string list(const Result& result, const Options& options) {
   std::unordered_set<std::string_view> listed;
   for (const TargetReport& target : result.targets)
     for (const Module* module : loaded_by(target))
-      if (module->status == Status::found && !(options.without_system && is_the_systems_own(target, *module)) &&
+      if (module->status == Status::found &&
+          !(options.without_system && is_the_systems_own(target, *module)) &&
           listed.insert(module->path).second)
         out += inert(module->path) + "\n";
   return out;
@@ -50,8 +53,9 @@ std::vector<std::string> absent_from_list(const Result& result) {
     for (const Module* module : loaded_by(target)) {
       const bool is_absent = module->status == Status::missing || module->status == Status::unusable;
       if (is_absent && named.insert(module->name).second)
-        sentences.push_back(text::format("{} is {}{}", module->name, name_of(module->status),
-                                         module->phase == Phase::load ? "" : " (it is loaded later, if at all)"));
+        sentences.push_back(
+            text::format("{} is {}{}", module->name, name_of(module->status),
+                         module->phase == Phase::load ? "" : " (it is loaded later, if at all)"));
     }
   }
   return sentences;

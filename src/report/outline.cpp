@@ -72,7 +72,7 @@ class Outline {
       for (const Need& need : modules_[parent].needs) {
         if (comes_later(need.kind) != later || nodes_[need.module].parent != unplaced) continue;
         nodes_[need.module].parent = parent;
- nodes_[need.module].is_guess = need.kind == NeedKind::guess || nodes_[parent].is_guess;
+        nodes_[need.module].is_guess = need.kind == NeedKind::guess || nodes_[parent].is_guess;
         order_.push_back(need.module);
       }
     }

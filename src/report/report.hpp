@@ -16,8 +16,8 @@ struct Options {
   bool quiet = false;           // findings only
   bool without_system = false;  // in a list
   bool color = false;
-  bool unicode = true;  // for the lines of a tree
-  bool only_ascii = false;  // the terminal would take UTF-8 for other characters, or for commands
+  bool unicode = true;         // for the lines of a tree
+  bool only_ascii = false;     // the terminal would take UTF-8 for other characters, or for commands
   std::string working_folder;  // annotations name files relative to it
   std::string_view version;
 };

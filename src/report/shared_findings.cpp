@@ -23,35 +23,39 @@ std::string key_of_cause(const TargetReport& target, const Finding& finding) {
                            (finding.cause == Cause::redistributable || finding.cause == Cause::driver);
   if ((is_supplied || finding.cause == Cause::damaged_package) && !finding.fixes.empty())
     subject = sentence_of(finding.fixes.front());
-  return text::format("{} {} {} {} {} {} {}", target.profile, finding.is_guess ? "guess" : "", name_of(finding.code), name_of(finding.cause),
-                      name_of(finding.severity), name_of(finding.suppression), subject);
+  return text::format("{} {} {} {} {} {} {}", target.profile, finding.is_guess ? "guess" : "",
+                      name_of(finding.code), name_of(finding.cause), name_of(finding.severity),
+                      name_of(finding.suppression), subject);
 }
 
-// A library that no program loads may be unused, and a finding without a cause is the likeliest to be of no use.
-// The findings of one target keep the order of their rules.
+// A library that no program loads may be unused, and a finding without a cause is the likeliest to be of no
+// use. The findings of one target keep the order of their rules.
 auto weight_of(const SharedFinding& shared, bool of_many) {
   const Finding& finding = *shared.finding;
   const TargetReport& target = *shared.targets.front();
   return std::tuple(finding.suppression == Suppression::none, finding.severity, !finding.explains.empty(),
-                    !finding.is_guess, of_many && target.is_program, of_many && finding.cause != Cause::unknown,
-                    shared.targets.size());
+                    !finding.is_guess, of_many && target.is_program,
+                    of_many && finding.cause != Cause::unknown, shared.targets.size());
 }
 
 }  // namespace
 
 std::vector<SharedFinding> shared_findings(std::span<const TargetReport> targets) {
   std::vector<SharedFinding> shared;
-  if (std::ranges::all_of(targets, [](const TargetReport& target) { return target.findings.empty(); })) return shared;
+  if (std::ranges::all_of(targets, [](const TargetReport& target) { return target.findings.empty(); }))
+    return shared;
   std::vector<std::size_t> order(targets.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_partition(order.begin(), order.end(), [&](std::size_t index) { return targets[index].is_program; });
+  std::stable_partition(order.begin(), order.end(),
+                        [&](std::size_t index) { return targets[index].is_program; });
 
   std::unordered_map<std::string, std::size_t> positions;
   const std::vector<std::string> names = distinct_names(targets);
   for (const std::size_t index : order) {
     const TargetReport& target = targets[index];
     for (const Finding& finding : target.findings) {
-      const std::string key = targets.size() == 1 ? std::to_string(shared.size()) : key_of_cause(target, finding);
+      const std::string key =
+          targets.size() == 1 ? std::to_string(shared.size()) : key_of_cause(target, finding);
       const auto [position, fresh] = positions.try_emplace(key, shared.size());
       if (fresh) shared.push_back({&finding});
       SharedFinding& same = shared[position->second];

@@ -1,7 +1,7 @@
 #include "report/terminal.hpp"
 
-#include <utility>
 #include <array>
+#include <utility>
 
 #include "base/format.hpp"
 
@@ -11,7 +11,8 @@ std::string paint(std::string_view raw, Ink ink, const Options& options) {
   std::string safe = inert(raw);
   if (options.only_ascii) {
     for (const char c : std::exchange(safe, {}))
-      safe += (c & 0x80) == 0 ? std::string(1, c) : text::format("\\x{:02x}", unsigned{static_cast<unsigned char>(c)});
+      safe += (c & 0x80) == 0 ? std::string(1, c)
+                              : text::format("\\x{:02x}", unsigned{static_cast<unsigned char>(c)});
   }
   constexpr std::array codes{"", "1", "2", "1;31", "1;33", "1;32"};
   if (!options.color || ink == Ink::plain || safe.empty()) return safe;

@@ -1,6 +1,6 @@
 // The report for people: the tree, the findings, and a verdict.
-#include <array>
 #include <algorithm>
+#include <array>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -8,8 +8,8 @@
 #include "report/gaps.hpp"
 #include "report/outline.hpp"
 #include "report/packages.hpp"
-#include "report/verdict.hpp"
 #include "report/terminal.hpp"
+#include "report/verdict.hpp"
 
 namespace depscan::report {
 namespace {
@@ -103,7 +103,8 @@ void write_finding(const SharedFinding& shared, bool of_many, const Options& opt
 
 // Without trees to stand under, each assumption is said once.
 void write_shared_assumptions(const Result& result, const Options& options, std::string& out) {
-  for (const Gap& line : assumptions_of(result, options.all)) out += paint(text::format("{}: {}", line.label, line.text), Ink::dim, options) + "\n";
+  for (const Gap& line : assumptions_of(result, options.all))
+    out += paint(text::format("{}: {}", line.label, line.text), Ink::dim, options) + "\n";
 }
 
 // Where one fix has it all, it has been said.
@@ -146,7 +147,7 @@ std::string tree(const Result& result, const Options& options) {
     const bool counts = finding.severity != Severity::note && finding.suppression == Suppression::none;
     clean = clean && finding.severity == Severity::note;
     if (counts || (with_trees && !is_idle_guess(finding)) || options.all)
- write_finding(shared, result.targets.size() > 1, options, out);
+      write_finding(shared, result.targets.size() > 1, options, out);
   }
   if (options.quiet) return out.substr(0, out.empty() ? 0 : out.size() - 1) + gaps;
   if (!with_trees) write_shared_assumptions(result, options, out);

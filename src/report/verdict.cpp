@@ -53,7 +53,8 @@ std::string tally(const Result& result, Targets targets, const Summary& summary)
 }
 
 std::string_view how_it_fails(const TargetReport& target) {
-  if (target.format == Format::text || !target.subject.empty() || target.statically_linked) return "will fail";
+  if (target.format == Format::text || !target.subject.empty() || target.statically_linked)
+    return "will fail";
   const bool stops_loading = std::ranges::any_of(target.findings, [&](const Finding& finding) {
     const bool after_loading = finding.code == Code::stub_library || finding.code == Code::old_runtime ||
                                finding.code == Code::conflict;
@@ -85,7 +86,8 @@ std::string outcome_for_many(Targets targets, const Summary& summary) {
       summary.binaries == summary.targets
           ? text::count(summary.targets, "file")
           : text::format("{} targets ({} binaries in all)", summary.targets, summary.binaries);
-  const std::size_t sound = summary.targets - summary.failing - summary.at_risk - summary.excused - summary.foreign;
+  const std::size_t sound =
+      summary.targets - summary.failing - summary.at_risk - summary.excused - summary.foreign;
   if (sound == summary.targets) return text::format("all {} {}", whole, will_load(targets));
   std::vector<std::string> clauses;
   const auto add = [&](std::size_t number, std::string_view predicate) {
@@ -97,7 +99,8 @@ std::string outcome_for_many(Targets targets, const Summary& summary) {
   add(summary.at_risk, "may fail");
   if (clauses.empty()) add(sound, will_load(targets));
   add(summary.excused, summary.excused == 1 ? "has only ignored errors" : "have only ignored errors");
-  add(summary.foreign, text::format("{} for another system, processor or C library", text::is_or_are(summary.foreign)));
+  add(summary.foreign,
+      text::format("{} for another system, processor or C library", text::is_or_are(summary.foreign)));
   if (clauses.size() > 1) clauses.back().insert(0, "and ");
   return text::join(clauses, ", ");
 }
@@ -112,7 +115,8 @@ std::string headline(const Result& result, Targets targets, const Summary& summa
   const auto is_unexplained = [](const Finding& finding) {
     return finding.code == Code::unexplained && finding.severity == Severity::error;
   };
-  if (std::ranges::any_of(targets.front().findings, is_unexplained)) return "the cause of the error was not found";
+  if (std::ranges::any_of(targets.front().findings, is_unexplained))
+    return "the cause of the error was not found";
   if (targets.size() > 1) return outcome_for_many(targets, summary);
   return text::format("{} {}", short_name(targets.front()), outcome_for(targets.front()));
 }
@@ -153,8 +157,8 @@ std::vector<Verdict> verdicts(const Result& result) {
   if (result.profiles.empty()) all.push_back(verdict_on(result, "", result.targets));
   for (const std::string& profile : result.profiles) {
     const auto first = std::ranges::find(result.targets, profile, &TargetReport::profile);
-    const auto end =
-        std::find_if(first, result.targets.end(), [&](const TargetReport& target) { return target.profile != profile; });
+    const auto end = std::find_if(first, result.targets.end(),
+                                  [&](const TargetReport& target) { return target.profile != profile; });
     all.push_back(verdict_on(result, profile + ": ", {first, end}));
   }
   return all;

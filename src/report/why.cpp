@@ -1,8 +1,8 @@
 #include "report/why.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
-#include <algorithm>
 
 #include "base/format.hpp"
 #include "base/paths.hpp"
@@ -36,8 +36,7 @@ void write_reason(const TargetReport& target, const Reason& reason, const Option
          "\n";
   std::size_t number = 0;
   for (const Attempt& attempt : reason.need->attempts) {
-    out += text::format("  {:>2}. {:<18}", ++number,
-                        describe_place(attempt)) +
+    out += text::format("  {:>2}. {:<18}", ++number, describe_place(attempt)) +
            paint(attempt.place, Ink::plain, options) + "  " +
            paint(describe_outcome(attempt), attempt.outcome == Outcome::chosen ? Ink::green : Ink::dim,
                  options) +
@@ -71,10 +70,13 @@ std::vector<Ending> endings_of(const Result& result, const std::string& name) {
     const TargetReport& target = result.targets[index];
     for (Reason& reason : reasons_for(target, name)) {
       const Module& module = target.modules[reason.need->module];
-      Ending& ending = by_file[{module.status, module.path.empty() ? module.name : module.path, target.profile}];
-      if (ending.targets.empty() || ending.targets.back() != names[index]) ending.targets.push_back(names[index]);
+      Ending& ending =
+          by_file[{module.status, module.path.empty() ? module.name : module.path, target.profile}];
+      if (ending.targets.empty() || ending.targets.back() != names[index])
+        ending.targets.push_back(names[index]);
       ending.importers.insert(reason.chain.back());
-      if (ending.target && (!ending.example.need->attempts.empty() || reason.need->attempts.empty())) continue;
+      if (ending.target && (!ending.example.need->attempts.empty() || reason.need->attempts.empty()))
+        continue;
       ending.target = &target;
       ending.example = std::move(reason);
     }
@@ -82,8 +84,9 @@ std::vector<Ending> endings_of(const Result& result, const std::string& name) {
   std::vector<Ending> endings;
   endings.reserve(by_file.size());
   for (auto& [key, ending] : by_file) endings.push_back(std::move(ending));
-  std::ranges::stable_sort(endings, std::greater(),
-                           [](const Ending& ending) { return std::pair(ending.is_broken(), ending.targets.size()); });
+  std::ranges::stable_sort(endings, std::greater(), [](const Ending& ending) {
+    return std::pair(ending.is_broken(), ending.targets.size());
+  });
   return endings;
 }
 
@@ -105,14 +108,18 @@ std::string summary_of_many(const Result& result, const std::string& name, const
       out += "  " + paint(label, Ink::dim, options) + paint(text::list(names), Ink::plain, options) + "\n";
     };
     add("needed by  ", {ending.importers.begin(), ending.importers.end()});
-    add(ending.target->profile.empty() ? "in         " : "on " + ending.target->profile + ", in ", ending.targets);
+    add(ending.target->profile.empty() ? "in         " : "on " + ending.target->profile + ", in ",
+        ending.targets);
     out += "\n";
   }
   if (endings.empty()) return out;
-  if (!options.all && endings.size() > most) out += text::format("and {} more, which --all shows\n", endings.size() - most);
-  const std::string line = text::format(
-      "{} is needed in {} of {} targets: {}{}", name, needing.size(), result.targets.size() / std::max<std::size_t>(1, result.profiles.size()),
-      text::count(files, "file") + " found", lacking.empty() ? "" : text::format(", and none that will do for {}", lacking.size()));
+  if (!options.all && endings.size() > most)
+    out += text::format("and {} more, which --all shows\n", endings.size() - most);
+  const std::string line =
+      text::format("{} is needed in {} of {} targets: {}{}", name, needing.size(),
+                   result.targets.size() / std::max<std::size_t>(1, result.profiles.size()),
+                   text::count(files, "file") + " found",
+                   lacking.empty() ? "" : text::format(", and none that will do for {}", lacking.size()));
   return out + paint(line, lacking.empty() ? Ink::plain : Ink::red, options) + "\n";
 }
 
@@ -168,7 +175,8 @@ std::string why_text(const Result& result, const std::string& name, const Option
   const std::size_t most = options.all ? SIZE_MAX - 1 : 12;
   std::string out;
   const bool of_many = result.targets.size() > 1;
-  for (const TargetReport& target : std::span(result.targets).first(of_many && !options.all ? 0 : result.targets.size())) {
+  for (const TargetReport& target :
+       std::span(result.targets).first(of_many && !options.all ? 0 : result.targets.size())) {
     const std::vector<Reason> reasons = reasons_for(target, name, most + 1);
     for (std::size_t index = 0; index < std::min(reasons.size(), most); ++index)
       write_reason(target, reasons[index], options, out);

@@ -16,6 +16,18 @@ std::string_view folder_part_of(std::string_view path) {
   return path.substr(0, path.size() - paths::last_part_of(path).size());
 }
 
+// The files of an npm package or a bundle may all lie many folders down.
+void drop_long_common_start(std::vector<std::string>& names) {
+  constexpr std::size_t long_enough = 30;
+  std::string_view common = names.size() > 1 ? folder_part_of(names.front()) : "";
+  for (const std::string& name : names)
+    common =
+        common.substr(0, static_cast<std::size_t>(std::ranges::mismatch(common, name).in1 - common.begin()));
+  const std::size_t size = folder_part_of(common).size();
+  if (size < long_enough) return;
+  for (std::string& name : names) name.replace(0, size - 1, "...");
+}
+
 }  // namespace
 
 std::string inert(std::string_view raw) {
@@ -56,6 +68,7 @@ std::vector<std::string> distinct_names(std::span<const TargetReport> targets) {
   for (std::size_t index = 0; index < names.size(); ++index)
     if (const std::string_view start = common_starts.at(names[index]); start != targets[index].path)
       names[index] = targets[index].path.substr(start.find_last_of("/\\") + 1);
+  drop_long_common_start(names);
   return names;
 }
 

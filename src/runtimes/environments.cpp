@@ -25,7 +25,8 @@ constexpr auto user_sites = std::to_array<UserSite>({
 std::size_t rfind_in_any_case(std::string_view path, std::string_view wanted) {
   for (std::size_t dash = path.rfind('-'); dash != std::string_view::npos && dash >= wanted.find('-');
        dash = path.rfind('-', dash - 1))
-    if (const std::size_t start = dash - wanted.find('-'); text::equal_ignoring_case(path.substr(start, wanted.size()), wanted))
+    if (const std::size_t start = dash - wanted.find('-');
+        text::equal_ignoring_case(path.substr(start, wanted.size()), wanted))
       return start;
   return std::string_view::npos;
 }

@@ -1,10 +1,10 @@
 #include "runtimes/program_search.hpp"
 
 #include "base/containers.hpp"
+#include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "platforms/linux/installed_libc.hpp"
-#include "base/format.hpp"
 #include "runtimes/environments.hpp"
 
 namespace depscan {
@@ -86,8 +86,9 @@ bool could_host(const Image& program, const Image& library) {
 
 const std::vector<std::string>& all_programs_in(const Scenario& scenario, const std::string& folder) {
   const Image& target = *scenario.image;
-  const std::string key = text::format("{}\n{} {} {}", folder, name_of(target.format()), name_of(target.architecture),
-                                       name_of(wanted_libc(target).value_or(LoaderKind::none)));
+  const std::string key =
+      text::format("{}\n{} {} {}", folder, name_of(target.format()), name_of(target.architecture),
+                   name_of(wanted_libc(target).value_or(LoaderKind::none)));
   return scenario.system.workspace->caches.get<ProgramNames>().hosts_by_folder_and_kind.get(
       key, [&] { return programs_in(scenario, {folder}, "*"); });
 }

@@ -276,7 +276,9 @@ std::vector<std::size_t> Builds::spare_among(const std::vector<Judged>& judged) 
   for (std::size_t position = 0; position < judged.size(); ++position)
     if (spare.contains(judged[position].item)) positions.push_back(position);
   // Whoever scans another system's builds and nothing else wants to hear about them.
-  const auto is_for_a_simulated_system = [](const Judged& each) { return each.report && each.report->fits_system; };
+  const auto is_for_a_simulated_system = [](const Judged& each) {
+    return each.report && each.report->fits_system;
+  };
   if (package_.kind == PackageKind::folder && positions.size() == judged.size() && !is_home_known_ &&
       std::ranges::all_of(judged, is_for_a_simulated_system))
     positions.clear();

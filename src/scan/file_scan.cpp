@@ -178,7 +178,7 @@ Outcomes scan_binary(const Context& context, const FileViews& views, Scenario sc
                                  excuses_for(context, files, format,
                                              scenario.assembly.empty() ? path : scenario.assembly, within)),
                              .unchecked = unchecked_in(scenario, simulation),
- .is_program = is_program(*scenario.image)},
+                             .is_program = is_program(*scenario.image)},
                   .path = path,
                   .c_library = graph.c_library,
                   .disagreements = simulation.notes.disagreements};

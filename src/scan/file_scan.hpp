@@ -32,7 +32,8 @@ struct Scanned {
   std::optional<PossibleHost> as_host;     // for a program in a package
   std::vector<LoadedFile> loaded;          // by module, for a library of a Python environment or node_modules
   std::vector<std::string> disagreements;  // with a traced run
-  std::shared_ptr<Scenario> scenario;  // for scanning it again; only of a lone file, and only with an error log
+  std::shared_ptr<Scenario>
+      scenario;  // for scanning it again; only of a lone file, and only with an error log
   std::optional<MachineReport> machine;  // for a program in a container image, which brings its own
 };
 

@@ -25,8 +25,8 @@ constexpr std::string_view test_data = "*/test/* */tests/* */testdata/* */fixtur
 constexpr std::string_view program_endings = "#* x86_64 x86 x64 arm64 aarch64 bin run elf out appimage";
 
 // Most files of most folders have one of these endings, which no name of a binary, model or archive has.
-constexpr auto everyday_endings =
-    std::to_array<std::string_view>({"py", "pyc", "h", "hpp", "pyi", "js", "json", "txt", "html", "png", "svg"});
+constexpr auto everyday_endings = std::to_array<std::string_view>(
+    {"py", "pyc", "h", "hpp", "pyi", "js", "json", "txt", "html", "png", "svg"});
 
 // A part of a folder's listing, as work for one thread.
 struct Batch {
@@ -82,7 +82,8 @@ class Examiner {
       return examine_binary(item_at(path, named->conventions.format), Claim::name);
     try {
       const std::string start = kind == ItemKind::link ? peek_through_link(path) : peek(spelt);
-      if (is_everyday && !starts_like_binary(start) && !starts_like_archive(start) && !starts_like_mach_o(start))
+      if (is_everyday && !starts_like_binary(start) && !starts_like_archive(start) &&
+          !starts_like_mach_o(start))
         return {};
       return examine_by_content(path, text::lower(spelt), start);
     } catch (const ReadError& error) {
@@ -221,7 +222,7 @@ bool is_excluded(const Request& request, const FileSystem& files, const std::str
 
 // Adds to `items` the folders that cannot be read.
 std::vector<Batch> files_below(const Request& request, const FileSystem& files, const std::string& top,
-                                std::vector<Item>& items) {
+                               std::vector<Item>& items) {
   constexpr std::size_t batch_size = 32;
   std::vector<Batch> found;
   if (files.find(top).kind == EntryKind::absent) return found;
@@ -237,7 +238,8 @@ std::vector<Batch> files_below(const Request& request, const FileSystem& files, 
         items.push_back(with_role(ItemRole::unreadable, {.path = folder, .entry = {{}, folder}},
                                   {DefectKind::unreadable, "cannot be read: " + *error}));
       for (std::size_t start = 0; start < listing.size(); start += batch_size)
-        found.push_back({folder, std::span(listing).subspan(start, std::min(batch_size, listing.size() - start))});
+        found.push_back(
+            {folder, std::span(listing).subspan(start, std::min(batch_size, listing.size() - start))});
       for (const FolderItem& item : listing) {
         if (item.kind != ItemKind::folder || item.name == ".git") continue;
         if (std::string path = paths::join(folder, item.name); !is_excluded(request, files, top, path))

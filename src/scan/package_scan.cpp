@@ -97,7 +97,8 @@ class PackageScan {
   static std::vector<const Item*> one_of_each_set(std::vector<const Item*> libraries) {
     std::unordered_set<std::string> folders;
     std::erase_if(libraries, [&](const Item* library) {
-      return runtimes::is_loaded_with_its_folder(library->path) && !folders.insert(paths::parent(library->path)).second;
+      return runtimes::is_loaded_with_its_folder(library->path) &&
+             !folders.insert(paths::parent(library->path)).second;
     });
     return libraries;
   }
@@ -189,7 +190,8 @@ class PackageScan {
     for (const ScannedMember& member : members_) others.erase(member.item->placement);
     for (ScannedMember& member : members_)
       for (Scanned& scanned : member.outcomes.scanned)
-        for (const Placement& placement : scanned.covered) scanned.report.other_binaries += others.erase(placement);
+        for (const Placement& placement : scanned.covered)
+          scanned.report.other_binaries += others.erase(placement);
   }
 
   void add_rivals() {

@@ -1,12 +1,12 @@
 // What was named, whatever its kind.
 #include "base/format.hpp"
+#include "base/shortage.hpp"
 #include "base/text.hpp"
 #include "image/onnx.hpp"
 #include "image/sniff.hpp"
 #include "platforms/platforms.hpp"
 #include "scan/machines/machines.hpp"
 #include "scan/packages.hpp"
-#include "base/shortage.hpp"
 #include "snapshot/snapshot.hpp"
 
 namespace depscan {

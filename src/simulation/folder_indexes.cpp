@@ -57,7 +57,8 @@ const Paths& FolderIndexes::subfolders_of(const std::string& folder) const {
     constexpr std::size_t most = 200;
     Paths found;
     for (const FolderItem& item : scenario_.files().list(folder))
-      if (item.kind == ItemKind::folder && found.size() < most) found.push_back(paths::join(folder, item.name));
+      if (item.kind == ItemKind::folder && found.size() < most)
+        found.push_back(paths::join(folder, item.name));
     return found;
   });
 }

@@ -67,8 +67,11 @@ std::vector<std::string> Simulation::assumptions(const std::string& machine_assu
   std::vector<std::string> all{host.assumption, machine_assumption};
   if (is_dotnet_assembly(*process.graph()[process.graph().target].image))
     all.emplace_back("a .NET assembly, taken to run on Windows");
-  const auto is_presumed = [](const Module& module) { return module.status == Status::assumed && module.system; };
-  if (std::ranges::any_of(process.graph().modules, is_presumed)) all.emplace_back(process.graph().presumption);
+  const auto is_presumed = [](const Module& module) {
+    return module.status == Status::assumed && module.system;
+  };
+  if (std::ranges::any_of(process.graph().modules, is_presumed))
+    all.emplace_back(process.graph().presumption);
   append(all, process.graph().assumptions);
   std::erase(all, "");
   return all;

@@ -4,8 +4,10 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
+import yaml
 
 from support import depscan, elf, pe, wine
 from support.tools import BUILD, FIXTURES, PROJECT, run, write
@@ -70,6 +72,68 @@ def test_depscan_exe_alone(here, wine_prefix):
     pe.build(here / "a.dll", imports={"gone.dll": ["f"]})
     done = wine.run(program, "a.dll", cwd=here)
     assert done.returncode == 1 and b"a.dll needs gone.dll" in done.stdout
+
+
+def test_lief_is_loaded_only_when_asked(prefix, broken):
+    def loads_lief(*options):
+        command = [prefix / "bin/depscan", *options, broken]
+        done = subprocess.run(command, env={"LD_DEBUG": "files"}, capture_output=True, text=True)
+        assert done.returncode == 1 and str(PROJECT) not in done.stderr
+        return "libLIEF" in done.stderr
+
+    has_lief = "lief" in depscan.run("--version").stdout
+    assert not loads_lief() and (not has_lief or loads_lief("--reader", "lief"))
+
+
+def test_the_linux_wheel(here, broken):
+    run(sys.executable, "-m", "venv", "--without-pip", here / "venv")
+    python = here / "venv/bin/python"
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-index", package("*manylinux*.whl"))
+    assert_does_the_main_job(here / "venv/bin/depscan", broken)
+    done = subprocess.run([python, "-m", "depscan", broken], capture_output=True, text=True, cwd=here)
+    assert done.returncode == 1 and "liba.so needs libgone.so.1" in done.stdout
+    assert depscan.run(package("*manylinux*.whl")).returncode == 0
+
+
+def test_the_windows_wheel(here, wine_prefix):
+    options = ["--no-index", "--platform", "win_amd64", "--no-deps", "--target", here / "site"]
+    run(sys.executable, "-m", "pip", "install", *options, package("*win_amd64.whl"))
+    assert wine.run(here / "site/bin/depscan.exe", "--version").stdout.startswith(b"depscan ")
+
+
+def run_action(here, **inputs):
+    """As a runner does, from a copy of the action."""
+    shutil.copytree(PROJECT / "scripts", here / "action/scripts", dirs_exist_ok=True)
+    action = yaml.safe_load((PROJECT / "action.yml").read_text())
+    values = {name: inputs.get(name, about.get("default")) for name, about in action["inputs"].items()}
+    (step,) = action["runs"]["steps"]
+    env = {
+        name: str(values[re.fullmatch(r"\${{ inputs\.(\S+) }}", value)[1]])
+        for name, value in step["env"].items()
+    }
+    env |= {
+        "PATH": "/usr/bin:/bin",
+        "GITHUB_ACTION_PATH": here / "action",
+        "RUNNER_TEMP": here,
+        "RUNNER_OS": "Windows",
+    }
+    return subprocess.run(
+        [step["shell"], "-ec", step["run"]], env=env, cwd=here, capture_output=True, text=True
+    )
+
+
+def test_the_action(here):
+    pe.build(here / "my dist/$(a).dll", imports={"vcruntime140.dll": ["memcpy"]})
+    inputs = {"targets": "my dist/$(a).dll\n", "program": package("*manylinux*.whl")}
+    done = run_action(here, **inputs, profiles="windows-10 windows-11", sarif="out.sarif")
+    assert done.returncode == 1 and done.stdout.startswith("::error file=my dist/$(a).dll"), done.stderr
+    assert "on windows-11" in (here / "out.sarif").read_text()
+    inputs["program"] = depscan.PROGRAM
+    assert run_action(here, **inputs).returncode == 0
+    assert run_action(here, **inputs, sarif="absent/out.sarif").returncode == 2
+    assert run_action(here, **inputs, **{"fail-on": "warning"}).returncode == 1
+    assert run_action(here, **inputs, profiles="windows-10", arguments="--ignore\nvc*").returncode == 0
+    assert "only a Linux runner" in run_action(here, targets="my dist").stderr
 
 
 def test_it_starts_with_a_broken_library_path(prefix, broken, here):

@@ -1,6 +1,6 @@
 // Rivals in one environment, package databases, and the fixes that remove a cause.
-#include "report/words.hpp"
 #include "report/shared_findings.hpp"
+#include "report/words.hpp"
 #include "world.hpp"
 
 namespace depscan {

@@ -134,7 +134,8 @@ TEST_F(Folders, ABuildForAnotherProcessorIsExcusedButNotSaidToLoad) {
   EXPECT_EQ(scan("/app/arm").findings(), Names{"error unusable-library wrong-architecture liba.so"});
   const Report report = scan("/app");
   EXPECT_TRUE(is_sound(report));
-  EXPECT_TRUE(says(report.text(), "\n1 of 2 files will load, and 1 is for another processor or C library\n"));
+  EXPECT_TRUE(
+      says(report.text(), "\n1 of 2 files will load, and 1 is for another system, processor or C library\n"));
   EXPECT_TRUE(says(report.unchecked(), "built for another kind of machine"));
 }
 

@@ -33,7 +33,7 @@ TEST_F(Nvidia, LibmxnetForCuda9WithCuda10OnPath) {
 
   for (const std::string& stem : stems) pe(text::format("/CUDA/v9.0/bin/{}64_90.dll", stem));
   EXPECT_EQ(scan(library, request).finding().cause, Cause::not_searched);
-  EXPECT_TRUE(says(scan(library, request).advice(), "v9.0/bin first on PATH"));
+  EXPECT_TRUE(says(scan(library, request).advice(), R"(v9.0\bin first on PATH)"));
 }
 
 TEST_F(Nvidia, ANewerDriverBesideTheKernelsIsForwardCompatibility) {

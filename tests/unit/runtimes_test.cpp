@@ -37,7 +37,7 @@ TEST_F(Hosts, PythonIgnoresPathFrom38) {
   EXPECT_TRUE(is_sound(scan(extension("/ext/old.pyd", "python37.dll"), on_path)));
   const Report report = scan(extension("/ext/new.pyd"), on_path);
   EXPECT_TRUE(says(report.message(), "ignores PATH"));
-  EXPECT_EQ(report.verified_fix().command, R"(os.add_dll_directory("/bin"))");
+  EXPECT_EQ(report.verified_fix().command, R"(os.add_dll_directory(os.path.abspath("..\\bin")))");
   EXPECT_TRUE(is_sound(scan("/ext/new.pyd", {.dll_folders = {"/bin"}})));
   EXPECT_EQ(scan(pe("/Lib/site-packages/mxnet/libmxnet.dll", {{{"dep.dll"}}}), on_path).findings(),
             not_searched);

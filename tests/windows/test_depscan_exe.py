@@ -1,11 +1,18 @@
 """What only depscan.exe does: it reads the live system. It runs under Wine here."""
 
 import json
+import os
+import re
+import select
+import subprocess
+import termios
+from pathlib import Path
 
 import pytest
 
 from support import elf, pe, wine
-from support.tools import BUILD
+from support.depscan import scan, verified_fix
+from support.tools import BUILD, write
 
 pytestmark = [pytest.mark.whole, pytest.mark.usefixtures("wine_prefix")]
 SESSION_MANAGER = r"HKLM\System\CurrentControlSet\Control\Session Manager"
@@ -80,3 +87,68 @@ def test_wildcards(here):
 def test_a_linux_file_is_judged_without_a_linux_system(here):
     (target,) = scan_live(wine.spelt(elf.library(here / "liba.so", needs=["libc.so.6", "libown.so"])))
     assert [finding["name"] for finding in target["findings"]] == ["libown.so"]
+
+
+def in_cmd(here, *lines):
+    script = write(
+        here / "script.bat", "\r\n".join(["@chcp 65001 >nul", *(f"@{line}" for line in lines), ""])
+    )
+    return wine.run("cmd", "/c", wine.spelt(script), cwd=here)
+
+
+@pytest.mark.parametrize(
+    "line", ['"{}\\" --json', '--json "{}\\"', '--path "{0}\\" "{0}\\" --json', '"My App\\" --json']
+)
+def test_a_last_backslash_does_not_swallow_the_quote(here, line):
+    library = pe.build(here / "My App/a.dll")
+    done = in_cmd(
+        here, f"{wine.spelt(BUILD / 'windows/depscan.exe')} {line.format(wine.spelt(library.parent))}"
+    )
+    assert [target["path"] for target in json.loads(done.stdout)["targets"]] == [wine.spelt(library)]
+
+
+def test_a_quote_that_was_meant_stays(here):
+    done = wine.run(BUILD / "windows/depscan.exe", "explain", 'say "x" now')
+    assert b"'say \"x\" now' is no code" in done.stderr
+
+
+def test_the_windows_way_of_asking_for_help():
+    assert wine.run(BUILD / "windows/depscan.exe", "/?").stdout.startswith(b"Tells you why")
+
+
+@pytest.mark.parametrize("scanner", ["live", "from Linux"])
+def test_a_fix_runs_as_pasted_into_cmd(here, scanner):
+    pe.build(here / "lib & co/dep.dll", exports=["f"])
+    program = pe.build(here / "app.exe", probe=True, imports={"dep.dll": ["f"]})
+    (target,) = scan_live(wine.spelt(program)) if scanner == "live" else scan(program).targets
+    assert in_cmd(here, "app.exe").returncode != 0
+    assert in_cmd(here, verified_fix(target["findings"][0])["command_for_cmd"], "app.exe").returncode == 0
+
+
+def test_a_dropped_file_leaves_a_page_and_a_snapshot_and_waits_for_a_key(here):
+    """Under Wine, a program that is started on a terminal has a console to itself."""
+    library = pe.build(here / f"dropped{os.getpid()}.dll", imports={"gone.dll": ["f"]})
+    terminal, its_end = os.openpty()
+    termios.tcsetwinsize(terminal, (100, 300))
+    command = ["wine", BUILD / "windows/depscan.exe", wine.spelt(library)]
+    with subprocess.Popen(
+        command, env=wine.ENVIRONMENT, stdin=its_end, stdout=its_end, stderr=its_end
+    ) as window:
+        try:
+            shown = b""
+            while b"window." not in shown:
+                assert select.select([terminal], [], [], 120)[0], shown
+                shown += os.read(terminal, 4096)
+            assert window.poll() is None
+            os.write(terminal, b"x")
+            assert window.wait(120) == 1
+        finally:
+            window.kill()
+    page, snapshot = (
+        Path(wine.unspelt(each.decode())) for each in re.findall(rb"C:\\\S+?\.(?:html|zip)", shown)
+    )
+    assert (
+        "needs gone.dll" in page.read_text() and scan(snapshot).only("missing-library")["name"] == "gone.dll"
+    )
+    page.unlink()
+    snapshot.unlink()

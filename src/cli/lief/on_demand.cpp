@@ -25,7 +25,8 @@ bool is_built_in() {
 
 void read(Image& image) {
   const Module* module = loaded_module();
-  if (!module) throw ReadError(DefectKind::unreadable, "cannot be read: " DEPSCAN_LIEF_MODULE " is not installed");
+  if (!module)
+    throw ReadError(DefectKind::unreadable, "cannot be read: " DEPSCAN_LIEF_MODULE " is not installed");
   throw_again(module->read(image));
 }
 

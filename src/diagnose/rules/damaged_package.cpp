@@ -99,7 +99,9 @@ void describe_overwritten(const Inquiry& inquiry, const Group& group, Draft& dra
   remedy.text = text::format("remove {}, and then {}", text::list(others), remedy.text);
   if (owners.front()->manager == Manager::pip && !remedy.command.empty()) {
     for (std::string& name : others) name = inquiry.platform.quote(name);
-    remedy.command = text::format("{} uninstall -y -- {}; {}", manager_command(inquiry.system, *owners.front()), text::join(others, " "), remedy.command);
+    remedy.command =
+        text::format("{} uninstall -y -- {}; {}", manager_command(inquiry.system, *owners.front()),
+                     text::join(others, " "), remedy.command);
   }
   draft.remedies.push_back(std::move(remedy));
 }

@@ -27,9 +27,11 @@ void offer_add_binary(const Inquiry& inquiry, const std::vector<std::string>& so
   std::vector<std::string> options;
   options.reserve(sources.size());
   for (const std::string& source : sources) {
-    const std::string_view named = platform.can_name(SimulatedPath(source)) ? std::string_view(source) : paths::file_name(source);
-    options.push_back("--add-binary " +
-                      platform.quote(text::format("{}{}{}", named, platform.conventions.list_separator, destination)));
+    const std::string_view named =
+        platform.can_name(SimulatedPath(source)) ? std::string_view(source) : paths::file_name(source);
+    options.push_back(
+        "--add-binary " +
+        platform.quote(text::format("{}{}{}", named, platform.conventions.list_separator, destination)));
   }
   draft.remedies.push_back({"build again, with these PyInstaller options", text::join(options, " ")});
 }

@@ -43,6 +43,7 @@ void read_relocations(const Dynamic& dynamic, const RelocationTable& table,
   const bool is_call_table = table.start == DT_JMPREL;
   const std::uint64_t end = !is_call_table && calls >= start && calls - start < size ? calls - start : size;
 
+  references.reserve(references.size() + end / entry_size - std::min(table.relative_count, end / entry_size));
   for (std::uint64_t index = table.relative_count; index < end / entry_size; ++index) {
     const std::uint64_t info = layout.record(entries, index * entry_size)[Rel::r_info];
     const auto symbol = static_cast<std::uint32_t>(elf64 ? info >> 32 : info >> 8);
@@ -66,7 +67,7 @@ std::optional<SymbolReference> classify_relocation(const RelocationTypes& types,
   if (type == 0) return std::nullopt;
   RelocationKind kind = RelocationKind::plain;
   if (type == types.copy) kind = RelocationKind::copy;
-  if (contains(types.static_tls, type)) kind = RelocationKind::static_tls;
+  if (type == types.static_tls[0] || type == types.static_tls[1]) kind = RelocationKind::static_tls;
   if (type == types.tls_descriptor) kind = RelocationKind::tls_descriptor;
   if (type == types.irelative) kind = RelocationKind::irelative;
   if (symbol == 0 && kind == RelocationKind::plain) return std::nullopt;

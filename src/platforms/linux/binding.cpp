@@ -155,8 +155,8 @@ class ImporterCheck {
       if (likely && (*likely)->elf().symbols->defines(query)) return true;
       if (stops_at_provider_) return false;
     }
-    const auto definer =
-        std::ranges::find_if(images, [&](const Image* image) { return image->elf().symbols->defines(query); });
+    const auto definer = std::ranges::find_if(
+        images, [&](const Image* image) { return image->elf().symbols->defines(query); });
     if (definer == images.end()) return false;
     std::rotate(images.begin(), definer, definer + 1);
     return true;

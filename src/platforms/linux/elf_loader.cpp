@@ -4,10 +4,10 @@
 
 #include "base/containers.hpp"
 #include "base/format.hpp"
+#include "base/parallel.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "knowledge/known_exports.hpp"
-#include "base/parallel.hpp"
 #include "knowledge/runtimes.hpp"
 
 namespace depscan {
@@ -39,7 +39,8 @@ ElfLoader::ElfLoader(std::shared_ptr<const Launch> launch_in, const InstalledLib
   graph_.unfit_system = libc.unfit;
   graph_.system_is_presumed = !libc.presumed_libraries.empty();
   if (graph_.system_is_presumed)
-    graph_.presumption = "there are no Linux files for it to look at, so the C and C++ runtimes are taken as present";
+    graph_.presumption =
+        "there are no Linux files for it to look at, so the C and C++ runtimes are taken as present";
   if (libc.stand_in.kind == StandIn::Kind::gcompat)
     graph_.assumptions.emplace_back("it runs on musl through gcompat, which offers only a part of glibc");
   if (libc.stand_in.kind == StandIn::Kind::unknown)

@@ -86,31 +86,37 @@ std::string WindowsPlatform::command_for_cmd(const Remedy& remedy) const {
                : "";
   // Without single quotes and variables, only the marks for calling and for joining differ.
   if (command.find_first_of("'$") != std::string::npos) return {};
-  const std::string joined = text::replace_all(text::replace_all("; " + command, "; & ", "; "), "; ", " & ").substr(3);
+  const std::string joined =
+      text::replace_all(text::replace_all("; " + command, "; & ", "; "), "; ", " & ").substr(3);
   return joined == command ? "" : joined;
 }
 
 std::vector<Remedy> WindowsPlatform::ways_to_take(const Failure& failure, const std::string& file) const {
   const std::string folder = paths::parent(file);
   const NamedFolder there = named_folder(failure, folder);
-  const std::string file_there = text::format("{}\\{}", there.path.substr(0, there.path.find_last_not_of('\\') + 1), paths::file_name(file));
+  const std::string file_there = text::format(
+      "{}\\{}", there.path.substr(0, there.path.find_last_not_of('\\') + 1), paths::file_name(file));
   const HostManners& host = failure.host;
   const bool is_relative = !there.start.empty();
   const std::string from = is_relative ? text::format(", from the folder of {}", there.start) : "";
   std::vector<Remedy> ways;
   if (!text::has(there.path, ";"))  // PATH has no way to quote it
-    ways.push_back({.text = text::format("put {} first on PATH{} (PowerShell)", there.path, from),
-                    .command = text::format("$env:PATH = {}{} + $env:PATH", is_relative ? R"("$PWD\" + )" : "",
-                                            quote::powershell(there.path + ";")),
-                    .change = Change{Change::Kind::path_folder, folder},
-                    .command_for_cmd = quote::is_literal_in_cmd(there.path)
-                                           ? text::format(R"(set "PATH={}{};%PATH%")", is_relative ? "%CD%\\" : "", there.path)
-                                           : ""});
+    ways.push_back(
+        {.text = text::format("put {} first on PATH{} (PowerShell)", there.path, from),
+         .command = text::format("$env:PATH = {}{} + $env:PATH", is_relative ? R"("$PWD\" + )" : "",
+                                 quote::powershell(there.path + ";")),
+         .change = Change{Change::Kind::path_folder, folder},
+         .command_for_cmd =
+             quote::is_literal_in_cmd(there.path)
+                 ? text::format(R"(set "PATH={}{};%PATH%")", is_relative ? "%CD%\\" : "", there.path)
+                 : ""});
   if (host.search == SearchMode::default_dirs) {
     const Change add_folder{Change::Kind::dll_folder, folder};
-    ways.push_back(host.add_folder_call
-                       ? Remedy{"add its folder before the import" + from, host.add_folder_call(there.path), add_folder}
-                       : Remedy{text::format("call AddDllDirectory on {}{} before loading", there.path, from), "", add_folder});
+    ways.push_back(
+        host.add_folder_call
+            ? Remedy{"add its folder before the import" + from, host.add_folder_call(there.path), add_folder}
+            : Remedy{text::format("call AddDllDirectory on {}{} before loading", there.path, from), "",
+                     add_folder});
   }
   ways.push_back({text::format("load {}{} by its full path first", file_there, from),
                   host.load_call ? host.load_call(file_there) : "", Change{Change::Kind::preload, file}});
@@ -141,9 +147,11 @@ void WindowsPlatform::add_lasting_fix(const Failure& failure, std::span<const Fa
                                       const Place& place, std::vector<Remedy>& remedies) const {
   if (place.ignored == WhyIgnored::quoted) {
     const std::string plain = text::replace_all(failure.system.variable("PATH"), "\"", "");
-    remedies.insert(remedies.begin(),
-                    {"take the quotes out of PATH (PowerShell)", R"($env:PATH = $env:PATH.Replace('"', ''))",
-                     Change{Change::Kind::variable, plain, "PATH"}, {}, R"(set "PATH=%PATH:"=%")"});
+    remedies.insert(remedies.begin(), {"take the quotes out of PATH (PowerShell)",
+                                       R"($env:PATH = $env:PATH.Replace('"', ''))",
+                                       Change{Change::Kind::variable, plain, "PATH"},
+                                       {},
+                                       R"(set "PATH=%PATH:"=%")"});
     remedies.push_back({"take them out for good in Windows' settings, under Environment Variables"});
     return;
   }

@@ -68,9 +68,10 @@ WindowsLoader::Call WindowsLoader::begin_call(const Pass& pass, SearchMode mode,
 
 void WindowsLoader::on_mapped(ModuleId id, const Want& want) {
   LoadedModule& module = graph_.modules[id];
-  module.system = id != graph_.target && windows_.folders &&
-                  paths::is_within(text::lower(module.path), text::lower(windows_.folders->windows)) &&
- !paths::is_within(text::lower(module.path), text::lower(windows_.folders->windows + "/temp"));
+  module.system =
+      id != graph_.target && windows_.folders &&
+      paths::is_within(text::lower(module.path), text::lower(windows_.folders->windows)) &&
+      !paths::is_within(text::lower(module.path), text::lower(windows_.folders->windows + "/temp"));
   // Only a manifest leads to a side-by-side DLL, so its bare name stays free.
   if (module.found_by != Source::side_by_side)
     names_.try_emplace(text::lower(paths::file_name(module.opened_as)), id);

@@ -22,8 +22,14 @@ bool opens_block(std::string_view statement) {
 }
 
 std::size_t end_of_line(std::string_view source, std::size_t at) {
-  while (at < source.size() && source[at] != '\n' && source[at] != '\r') ++at;
-  return at;
+  // Old Macs ended lines with a lone \r, so neither search may run far past the other's find.
+  constexpr std::size_t window = 128;
+  for (; at < source.size(); at += window) {
+    const std::string_view part = source.substr(at, window);
+    const std::size_t end = std::min(part.find('\n'), part.find('\r'));
+    if (end != std::string_view::npos) return at + end;
+  }
+  return source.size();
 }
 
 // Where the statement that starts here ends: at a line break, a comment, a semicolon or its header's colon.

@@ -18,6 +18,8 @@ constexpr int deepest_nesting = 64;
 enum Precedence { no_operator, either, both, negation, comparison, bitwise, sum, product, sign };
 
 Precedence precedence_of(std::string_view token) {
+  // Most tokens are names or closing marks.
+  if (token.empty() || token.size() > 3 || token.front() == ')' || token.front() == ',') return no_operator;
   if (token == "or") return either;
   if (token == "and") return both;
   constexpr auto comparisons =

@@ -90,7 +90,9 @@ Kind kind_of(std::string_view line) {
   if (line.starts_with('@')) return Kind::decorator;
   if (line.starts_with(R"(""")") && end_of_string(line, 0) == line.size()) return Kind::pass;
   const std::string_view word = first_word(line);
-  const auto* row = first_where(statement_keywords, [&](const auto& each) { return each.first == word; });
+  const auto* row = first_where(statement_keywords, [&](const auto& each) {
+    return word.starts_with(each.first.front()) && each.first == word;
+  });
   return row ? row->second : Kind::expression;
 }
 

@@ -1,18 +1,18 @@
 // One page that needs no other file: the findings, then a graph and a tree for each target.
+#include <algorithm>
 #include <iterator>
 #include <unordered_set>
-#include <algorithm>
 
 #include "base/format.hpp"
+#include "base/quote.hpp"
 #include "base/text.hpp"
 #include "report/details.hpp"
 #include "report/gaps.hpp"
 #include "report/html/assets.hpp"
 #include "report/html/markup.hpp"
-#include "report/verdict.hpp"
-#include "base/quote.hpp"
-#include "report/why.hpp"
 #include "report/outline.hpp"
+#include "report/verdict.hpp"
+#include "report/why.hpp"
 
 namespace depscan::report {
 namespace {
@@ -30,10 +30,12 @@ std::string places_html(const TargetReport& target, const Finding& finding) {
       out += text::format(R"(<details class="places"{}><summary>{} tried for {}</summary><ol>)",
                           finding.severity == Severity::error && out.empty() ? " open" : "",
                           text::count(need.attempts.size(), "place"), escape_html(need.name));
-      for (const Attempt& attempt : std::span(need.attempts).first(std::min(most_places, need.attempts.size())))
+      for (const Attempt& attempt :
+           std::span(need.attempts).first(std::min(most_places, need.attempts.size())))
         out += text::format("<li><code>{}</code> <small>{}: {}</small></li>", escape_html(attempt.place),
                             describe_place(attempt), describe_outcome(attempt));
-      out += need.attempts.size() > most_places ? "</ol><code>depscan why</code> lists them all.</details>" : "</ol></details>";
+      out += need.attempts.size() > most_places ? "</ol><code>depscan why</code> lists them all.</details>"
+                                                : "</ol></details>";
     }
   }
   return out;
@@ -43,13 +45,15 @@ std::string finding_html(const SharedFinding& shared, bool of_many, const Option
   const Finding& finding = *shared.finding;
   const bool excused = finding.suppression != Suppression::none;
   std::string out = text::format(
-      "<article class=\"{}\">\n<header><b>{}{}</b> <code title=\"code\">{}</code> <code title=\"cause\">{}</code></header>\n"
+      "<article class=\"{}\">\n<header><b>{}{}</b> <code title=\"code\">{}</code> <code "
+      "title=\"cause\">{}</code></header>\n"
       "<h3>{}</h3>\n<dl>",
       excused ? "ignored" : name_of(finding.severity), excused ? "ignored " : "", name_of(finding.severity),
       name_of(finding.code), name_of(finding.cause), escape_html(finding.message));
   for (const Detail& detail : details_of(shared, of_many, options))
-    out += text::format("<dt>{}</dt><dd>{}</dd>", detail.label,
-                        detail.is_command ? "<code>" + escape_html(detail.text) + "</code>" : escape_html(detail.text));
+    out += text::format(
+        "<dt>{}</dt><dd>{}</dd>", detail.label,
+        detail.is_command ? "<code>" + escape_html(detail.text) + "</code>" : escape_html(detail.text));
   return out + "</dl>" + places_html(*shared.targets.front(), finding) + "</article>\n";
 }
 
@@ -58,14 +62,17 @@ std::string circumstances_html(const Result& result, const Options& options) {
   const MachineReport& machine = result.machine;
   std::string out = "<h2>This scan</h2>\n<dl class=\"scan\">";
   const auto add = [&](std::string_view label, std::string_view value) {
-    if (!value.empty()) out += text::format("<dt>{}</dt><dd>{}</dd>\n", escape_html(label), escape_html(value));
+    if (!value.empty())
+      out += text::format("<dt>{}</dt><dd>{}</dd>\n", escape_html(label), escape_html(value));
   };
   std::string command = "depscan";
   for (const std::string& word : result.arguments)
-    command += " " + (word.starts_with("--") ? word : (text::has(word, "\\") ? quote::windows : quote::posix)(word));
+    command +=
+        " " + (word.starts_with("--") ? word : (text::has(word, "\\") ? quote::windows : quote::posix)(word));
   add("command", result.arguments.empty() ? "" : command);
   add("version", text::format("depscan {}", options.version));
-  add("machine", text::format("{}, {}", machine.system, machine.release.empty() ? "release unknown" : machine.release));
+  add("machine",
+      text::format("{}, {}", machine.system, machine.release.empty() ? "release unknown" : machine.release));
   add("C library", machine.c_library);
   for (const Variable& variable : machine.variables) add(variable.name, variable.value);
   for (const Gap& line : assumptions_of(result, options.all)) add(line.label, line.text);
@@ -87,9 +94,10 @@ std::string tree_html(const TargetReport& target) {
     const Row& row = rows[index];
     for (; open > row.depth; --open) out += "</details>";
     const Module& module = target.modules[row.module];
-    const std::string label = text::format(
-        R"( class="{}"><span>{}</span>{} <small>{}</small>)", row.at_fault ? "fault" : "sound",
-        escape_html(module.name), version_html(module), escape_html(row.depth == 0 ? module.path : describe_row(target, row)));
+    const std::string label =
+        text::format(R"( class="{}"><span>{}</span>{} <small>{}</small>)", row.at_fault ? "fault" : "sound",
+                     escape_html(module.name), version_html(module),
+                     escape_html(row.depth == 0 ? module.path : describe_row(target, row)));
     if (index + 1 < rows.size() && rows[index + 1].depth > row.depth && row.depth < deepest_nesting) {
       out += text::format("<details{}><summary{}</summary>\n",
                           row.depth == 0 || row.leads_to_fault ? " open" : "", label);
@@ -128,12 +136,15 @@ std::string html(const Result& result, const Options& options) {
       "<title>depscan: {0}</title><style>{1}</style></head><body>\n<h1 class=\"{2}\">{0}</h1>\n",
       title, page_style, result.ok ? unless_failed : "failed");
   for (const TargetError& error : result.errors)
-    out += text::format("<article class=\"error\"><header><b>not scanned</b></header>\n<h3>{}</h3></article>\n",
-                        escape_html(error.path + " " + error.reason));
+    out +=
+        text::format("<article class=\"error\"><header><b>not scanned</b></header>\n<h3>{}</h3></article>\n",
+                     escape_html(error.path + " " + error.reason));
   for (const SharedFinding& shared : shared_findings(result.targets))
-    if (options.all || !is_idle_guess(*shared.finding)) out += finding_html(shared, result.targets.size() > 1, options);
+    if (options.all || !is_idle_guess(*shared.finding))
+      out += finding_html(shared, result.targets.size() > 1, options);
   for (const Gap& gap : gaps_of(result, options.all))
-    out += text::format("<article><header><b>{}</b></header>\n<p>{}</p></article>\n", gap.label, escape_html(gap.text));
+    out += text::format("<article><header><b>{}</b></header>\n<p>{}</p></article>\n", gap.label,
+                        escape_html(gap.text));
 
   out += circumstances_html(result, options);
 

@@ -1,8 +1,8 @@
 // The JSON of `depscan why` and `depscan inspect`.
+#include "base/format.hpp"
+#include "image/demangle.hpp"
 #include "inspect/inspection.hpp"
 #include "report/json/document.hpp"
-#include "image/demangle.hpp"
-#include "base/format.hpp"
 #include "report/why.hpp"
 
 namespace depscan::report {
@@ -16,9 +16,12 @@ std::string readable_name(const InspectedSymbol& symbol) {
 Json symbols_json(const std::vector<InspectedSymbol>& symbols) {
   Json all = Json::array();
   for (const InspectedSymbol& symbol : symbols)
-    all.push_back({{"name", or_null(symbol.name)}, {"demangled", or_null(demangle(symbol.name))},
-                   {"ordinal", symbol.ordinal ? Json(*symbol.ordinal) : Json()}, {"version", or_null(symbol.version)},
-                   {"weak", symbol.is_weak}, {"forwarder", or_null(symbol.forwarder)}});
+    all.push_back({{"name", or_null(symbol.name)},
+                   {"demangled", or_null(demangle(symbol.name))},
+                   {"ordinal", symbol.ordinal ? Json(*symbol.ordinal) : Json()},
+                   {"version", or_null(symbol.version)},
+                   {"weak", symbol.is_weak},
+                   {"forwarder", or_null(symbol.forwarder)}});
   return all;
 }
 
@@ -27,8 +30,11 @@ Json needs_json(const std::vector<InspectedNeed>& needs) {
   for (const InspectedNeed& need : needs) {
     Json names = Json::array();
     for (const InspectedSymbol& symbol : need.symbols) names.push_back(readable_name(symbol));
-    all.push_back({{"name", need.name}, {"kind", name_of(need.kind)}, {"versions", need.versions},
-                   {"symbols", names}, {"imports", symbols_json(need.symbols)}});
+    all.push_back({{"name", need.name},
+                   {"kind", name_of(need.kind)},
+                   {"versions", need.versions},
+                   {"symbols", names},
+                   {"imports", symbols_json(need.symbols)}});
   }
   return all;
 }
@@ -89,8 +95,10 @@ std::string inspection_json(const Inspection& inspection) {
                   {"isa_level", or_null(inspection.isa_level)},
                   {"profiles", inspection.profiles},
                   {"facts", facts},
-                  {"files", files}, {"export_table", symbols_json(inspection.exports)},
-{"unplaced_imports", symbols_json(inspection.unplaced_imports)}, {"pinvoke", needs_json(inspection.pinvoke_targets)}});
+                  {"files", files},
+                  {"export_table", symbols_json(inspection.exports)},
+                  {"unplaced_imports", symbols_json(inspection.unplaced_imports)},
+                  {"pinvoke", needs_json(inspection.pinvoke_targets)}});
 }
 
 }  // namespace depscan::report

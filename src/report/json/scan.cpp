@@ -2,8 +2,8 @@
 #include <unordered_map>
 
 #include "report/json/document.hpp"
-#include "report/verdict.hpp"
 #include "report/shared_findings.hpp"
+#include "report/verdict.hpp"
 #include "report/words.hpp"
 
 namespace depscan::report {
@@ -58,7 +58,8 @@ Json finding_json(const Finding& finding, const Groups& groups) {
                             {"command", or_null(fix.command)},
                             {"args", fix.args},
                             {"verified", fix.verified},
-                            {"packages", fix.packages}, {"command_for_cmd", or_null(fix.command_for_cmd)}});
+                            {"packages", fix.packages},
+                            {"command_for_cmd", or_null(fix.command_for_cmd)}});
   return out;
 }
 
@@ -89,7 +90,8 @@ Json summary_json(const Summary& summary) {
 }
 
 // A document takes several times the memory of its text, so each target becomes text by itself.
-std::string with_targets(const std::string& rest, const Result& result, const Groups& groups, const Options& options) {
+std::string with_targets(const std::string& rest, const Result& result, const Groups& groups,
+                         const Options& options) {
   constexpr std::string_view opening = "\n  \"targets\": [";
   const std::size_t place = rest.find(opening) + opening.size();
   std::string out = rest.substr(0, place);

@@ -79,15 +79,16 @@ void set_windows_search(const Scenario& scenario, Host& host) {
     host.setup.presumed_libraries = knowledge::python_dlls;
   }
   const bool old = version.size() == 2 && version < Version{3, 8};
-  host.manners = {
-      .search = old ? SearchMode::altered : SearchMode::default_dirs,
-      .why_path_is_ignored = "Python 3.8 and later ignores PATH",
-      .add_folder_call =
-          [](std::string_view folder) {
-            return text::format("os.add_dll_directory({})", whole_path_in_python(folder));
-          },
-      .load_call =
-          [](std::string_view file) { return text::format("ctypes.WinDLL({})", whole_path_in_python(file)); }};
+  host.manners = {.search = old ? SearchMode::altered : SearchMode::default_dirs,
+                  .why_path_is_ignored = "Python 3.8 and later ignores PATH",
+                  .add_folder_call =
+                      [](std::string_view folder) {
+                        return text::format("os.add_dll_directory({})", whole_path_in_python(folder));
+                      },
+                  .load_call =
+                      [](std::string_view file) {
+                        return text::format("ctypes.WinDLL({})", whole_path_in_python(file));
+                      }};
   host.assumption =
       text::format("loaded by Python {}", version.size() == 2 ? version.text() : "3.8 or later");
   host.setup.added_folders = conda_folders(scenario, program.empty() ? scenario.target : program);

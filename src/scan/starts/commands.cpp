@@ -187,11 +187,12 @@ class CommandScan {
     if (!files().find(next.path).is_file()) return report_absent_interpreter(step, shebang);
     if (files().find(step.path).executable == false)
       return report_script(
-          step, {.cause = Cause::no_execute,
-                 .names = {std::string(paths::file_name(step.path))},
-                 .message = text::format("{} lacks the permission to execute", paths::file_name(step.path)),
-                 .loader_error = "Permission denied",
-                 .fixes = {{"make it executable", "chmod +x " + context_.given_platform().quote(
+          step,
+          {.cause = Cause::no_execute,
+           .names = {std::string(paths::file_name(step.path))},
+           .message = text::format("{} lacks the permission to execute", paths::file_name(step.path)),
+           .loader_error = "Permission denied",
+           .fixes = {{"make it executable", "chmod +x " + context_.given_platform().quote(
                                                               system_of(step).spell(step.path).text())}}});
     Outcomes outcomes = scan(next);
     TargetReport& interpreter = outcomes.scanned.front().report;

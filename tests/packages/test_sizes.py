@@ -1,0 +1,66 @@
+"""Scans that are larger than the process's limits. What they cost is for scripts/bench."""
+
+import resource
+
+import pytest
+
+from support import crowds, elf, pe
+from support.depscan import run, scan
+
+pytestmark = pytest.mark.whole
+MEGABYTE = 1 << 20
+
+
+def limited(kind, amount):
+    return {"preexec_fn": lambda: resource.setrlimit(kind, (amount, amount))}
+
+
+def padded(path, size):
+    with path.open("r+b") as file:
+        file.truncate(size)
+    return path
+
+
+def test_a_folder_that_is_larger_than_the_address_space(here):
+    for number in range(12):
+        library = elf.library(
+            here / f"lib{number}.so", defines=[f"f{number}@@V_1"], strings=["libguess.so.1"]
+        )
+        padded(library, 50 * MEGABYTE)
+    elf.program(here / "app", needs=["lib11.so"], uses=["lib11.so:f11@V_1", "absent"], runpath="$ORIGIN")
+    free, tight = (
+        run("--json", "--all", here, **options)
+        for options in ({}, limited(resource.RLIMIT_AS, 300 * MEGABYTE))
+    )
+    assert tight.returncode == 1 and tight.stdout == free.stdout
+
+
+def test_a_shortage_of_address_space_is_no_finding(here):
+    padded(elf.library(here / "libhuge.so"), 600 * MEGABYTE)
+    program = elf.program(here / "app", needs=["libhuge.so"], runpath="$ORIGIN")
+    for target in [program, here]:
+        report = scan(target, **limited(resource.RLIMIT_AS, 300 * MEGABYTE))
+        assert (report.exit_code, report.all_findings) == (2, [])
+        assert "ran out of memory" in report.document["errors"][0]["message"]
+
+
+def test_a_shortage_of_descriptors_is_no_finding(here):
+    elf.program(here / "app")
+    report = scan(here, "--jobs", "1", **limited(resource.RLIMIT_NOFILE, 4))
+    assert (report.exit_code, report.all_findings) == (2, [])
+    assert "ran out of file descriptors" in report.document["errors"][0]["message"]
+
+
+def test_the_libraries_that_torch_loads_together_have_one_report(here):
+    crowds.torch_libraries(here, 20)
+    pe.build(here / "Lib/site-packages/torch/lib/last.dll", imports={"gone.dll": ["f"]})
+    report = scan(here)
+    assert report.only("missing-library")["name"] == "gone.dll"
+    assert (report.document["summary"]["targets"], report.document["summary"]["binaries"]) == (1, 21)
+
+
+def test_a_plug_in_finds_the_nearest_of_many_hosts(here):
+    for number in range(40):
+        elf.program(here / f"app{number:02}/bin/host", defines=["api"])
+    elf.library(here / "app27/plugins/extra.so", soname="", uses=["api"])
+    assert f"{here}/app27/bin/host" in scan(here).sound().assumptions
