@@ -169,6 +169,11 @@ const Commands& commands_of(const InstalledPackage& package) {
   return commands.at(static_cast<std::size_t>(package.manager));
 }
 
+// For a command that cannot say where the package is.
+std::string where_to_run(const System& system, const InstalledPackage& package) {
+  return system.platform->can_name(system.spell(package.home)) ? "" : ", with its environment activated";
+}
+
 // A name from a record must not pass for an option.
 std::string command_line(const System& system, const InstalledPackage& beside, std::string_view command,
                          const std::string& name) {
@@ -260,7 +265,8 @@ std::string manager_command(const System& system, const InstalledPackage& packag
 }
 
 Remedy install_remedy(const System& system, const InstalledPackage& beside, const std::string& name) {
-  return {"install " + name, command_line(system, beside, commands_of(beside).install, name)};
+  return {"install " + name + where_to_run(system, beside),
+          command_line(system, beside, commands_of(beside).install, name)};
 }
 
 Remedy reinstall_remedy(const System& system, const InstalledPackage& package) {
@@ -268,11 +274,13 @@ Remedy reinstall_remedy(const System& system, const InstalledPackage& package) {
   const std::string wanted = own.before_version.empty()
                                  ? package.name
                                  : text::format("{}{}{}", package.name, own.before_version, package.version);
-  return {"reinstall " + package.name, command_line(system, package, own.reinstall, wanted)};
+  return {"reinstall " + package.name + where_to_run(system, package),
+          command_line(system, package, own.reinstall, wanted)};
 }
 
 Remedy update_remedy(const System& system, const InstalledPackage& package) {
-  return {"update " + package.name, command_line(system, package, commands_of(package).update, package.name)};
+  return {"update " + package.name + where_to_run(system, package),
+          command_line(system, package, commands_of(package).update, package.name)};
 }
 
 }  // namespace depscan

@@ -21,11 +21,14 @@ namespace depscan::os {
 #if defined(__GLIBC__) && !defined(DEPSCAN_SANITIZED)
 
 void tune_heap() {
+  const auto is_limited = [](auto resource) {
+    rlimit limit{};
+    return ::getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  };
   // Each thread's arena would reserve 64 MiB of a limited address space.
-  if (rlimit limit{}; ::getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-    ::mallopt(M_ARENA_MAX, 1);
-    return;
-  }
+  if (is_limited(RLIMIT_AS)) ::mallopt(M_ARENA_MAX, 1);
+  if (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA)) return;
+
   // The heap grows in one step, and in huge pages where the system has them.
   constexpr int step = 64 << 20;
   constexpr int largest_from_heap = 4 << 20;
@@ -36,6 +39,7 @@ void tune_heap() {
   char* const start = static_cast<char*>(::sbrk(0));
   void* volatile block = std::malloc(largest_from_heap / 2);
   std::free(block);
+  ::mallopt(M_TOP_PAD, largest_from_heap);  // or each thread would claim as much
   if (char* const end = static_cast<char*>(::sbrk(0)); end > start)
     ::madvise(start, static_cast<std::size_t>(end - start) / page * page, MADV_HUGEPAGE);
 }

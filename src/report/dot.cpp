@@ -46,8 +46,16 @@ void write_dot_target(const TargetReport& target, std::size_t number, const Opti
 
 std::string dot(const Result& result, const Options& options) {
   std::string out = "digraph depscan {\n  rankdir=LR;\n  node [shape=box, fontname=\"sans-serif\"];\n";
+  // Among hundreds of sound targets, nobody would find the others.
+  constexpr std::size_t most_sound = 5;
+  const auto troubled = static_cast<std::size_t>(std::ranges::count_if(result.targets, has_trouble));
+  const std::size_t sound = result.targets.size() - troubled;
+  const bool folds = !options.all && troubled > 0 && sound > most_sound;
   for (std::size_t number = 0; number < result.targets.size(); ++number)
-    write_dot_target(result.targets[number], number, options, out);
+    if (!folds || has_trouble(result.targets[number]))
+      write_dot_target(result.targets[number], number, options, out);
+  if (folds)
+    out += text::format("  sound [label=\"{} more targets, which --all shows\", shape=plaintext];\n", sound);
   return out + "}\n";
 }
 

@@ -129,8 +129,8 @@ std::string_view describe_outcome(const Attempt& attempt) {
   switch (attempt.outcome) {
     case Outcome::chosen: return "taken";
     case Outcome::absent:
-      return attempt.source == Source::cache || attempt.source == Source::built_in ? "not listed"
-                                                                                   : "not there";
+      if (attempt.source != Source::cache && attempt.source != Source::built_in) return "not there";
+      return paths::last_part_of(attempt.place) == attempt.place ? "not listed" : "listed, but not there";
     case Outcome::dangling_link: return "passed over: a broken link";
     case Outcome::unreadable: return "passed over: not readable";
     case Outcome::wrong_architecture: return "not taken: another architecture";

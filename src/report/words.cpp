@@ -127,6 +127,11 @@ std::string whereabouts(const TargetReport& target, const Module& module) {
                       describe(module.found_by));
 }
 
+bool has_trouble(const TargetReport& target) {
+  return std::ranges::any_of(target.findings,
+                             [](const Finding& finding) { return finding.severity != Severity::note; });
+}
+
 std::string sentence_of(const Fix& fix) {
   return fix.command.empty() ? fix.text : fix.text + ": " + fix.command;
 }

@@ -23,6 +23,8 @@ std::string annotated_file(const TargetReport& target, const Options& options);
 std::string_view describe(Source source);
 // "beside app.exe", "/opt/lib/libz.so.1 (RUNPATH)", "MISSING".
 std::string whereabouts(const TargetReport& target, const Module& module);
+// Whether it has a finding above a note.
+bool has_trouble(const TargetReport& target);
 // A fix's text, and its command.
 std::string sentence_of(const Fix& fix);
 constexpr std::string_view blind_spots =

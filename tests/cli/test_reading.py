@@ -68,6 +68,14 @@ def test_guesses_stay_out_of_the_way(here):
     assert scan(library).all_findings[0]["guess"] is True
 
 
+def test_a_graph_of_many_shows_those_in_trouble(application):
+    for number in range(6):
+        elf.library(application / f"libfine{number}.so")
+    graph = run("--format", "dot", application).stdout
+    assert "libgone.so" in graph and "libfine" not in graph and "6 more targets" in graph
+    assert "libfine" in run("--format", "dot", "--all", application).stdout
+
+
 def test_sarif_leaves_out_what_is_excused(application):
     def results(*options):
         done = run("--format", "sarif", "--ignore", "libother*", *options, application)

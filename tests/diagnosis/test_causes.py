@@ -37,7 +37,7 @@ def test_a_fix_is_quoted_for_the_shell(here):
     command = verified_fix(
         scan(pe.build(here / "bin/app.exe", imports={"dep.dll": ["f"]})).only("missing-library")
     )["command"]
-    assert command == f"$env:PATH = '{here}/it''s a `dir` & more;' + $env:PATH"
+    assert command == r"""$env:PATH = "$PWD\" + '..\it''s a `dir` & more;' + $env:PATH"""
 
 
 def test_a_stray_copy_early_on_the_path_shadows(here):

@@ -3,6 +3,8 @@
 #include "archives/archives.hpp"
 #include "archives/container.hpp"
 #include "base/format.hpp"
+#include "base/quote.hpp"
+#include "base/text.hpp"
 #include "files/archive_files.hpp"
 #include "files/pyinstaller.hpp"
 #include "files/zip.hpp"
@@ -231,6 +233,9 @@ std::string logs(std::string_view bytes) {
 std::string texts(std::string_view bytes) {
   failed_run_that_logged(bytes);
   read_shebang(bytes);
+  for (const std::string_view word : text::words(bytes)) demangle("?" + std::string(word));
+  for (const auto quoted : {quote::posix, quote::posix_in_ascii, quote::powershell, quote::windows})
+    quoted(bytes);
   read_launcher(bytes, Shell::posix, {"/bin/a", "/opt/a", [](std::string_view) { return "a"; }});
   const std::vector<depscan::python::Line> lines = depscan::python::logical_lines(bytes);
   for (const depscan::python::Line& line : lines) {

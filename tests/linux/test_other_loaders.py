@@ -145,6 +145,6 @@ def test_a_missing_link_in_a_configured_folder_needs_the_cache_rebuilt(glibc):
     glibc.ldconfig(glibc.top / "opt")
     elf.library(glibc.top / "opt/liba.so.1.2", soname="liba.so.1")
     program = glibc.program("bin/app", needs=["liba.so.1"])
-    assert "sudo ldconfig" in advice(agree(program, machine=glibc).only("missing-library"))
+    assert "rebuild the cache: ldconfig" in advice(agree(program, machine=glibc).only("missing-library"))
     glibc.ldconfig(glibc.top / "opt")
     agree(program, machine=glibc).sound()

@@ -53,7 +53,7 @@ def test_the_summary_lists_each_cause_once(here):
         pe.build(here / f"app{number}.exe", imports={"absent.dll": ["f"]})
     done = run(here)
     assert done.returncode == 1 and done.stdout.count("error:") == 1 and "app0.exe, app1.exe" in done.stdout
-    assert done.stdout.endswith("8 of 8 files will fail: 1 error\n")
+    assert done.stdout.endswith("8 of 8 files will fail: 8 errors from 1 cause\n")
 
 
 def test_content_decides_and_the_rest_is_passed_over(here):

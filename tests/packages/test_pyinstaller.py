@@ -51,7 +51,10 @@ def test_onnx_runtimes_providers_left_out(here):
     command = scan(program, "--look-in", here / "venv").only("missing-library", "not-bundled")["fixes"][0][
         "command"
     ]
-    assert all(f"{name};onnxruntime/capi'" in command for name in PROVIDERS) and "site-packages" in command
+    assert (
+        all(f'{name};onnxruntime/capi"' in command for name in PROVIDERS)
+        and '"venv/Lib/site-packages' in command
+    )
 
     scan(
         windows_onefile(

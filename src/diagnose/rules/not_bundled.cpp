@@ -21,18 +21,25 @@ std::string folder_in_bundle(const Inquiry& inquiry, ModuleId module) {
   return inside.empty() ? "." : std::string(inside);
 }
 
+// Where the build runs on another machine, from the folder above its environment.
+std::string as_the_build_has_it(const Inquiry& inquiry, const std::string& source) {
+  if (inquiry.platform.can_name(SimulatedPath(source))) return source;
+  const std::string* environment =
+      first_where(inquiry.scenario.settings.look_in,
+                  [&](const std::string& top) { return paths::is_within(source, top); });
+  return std::string(environment ? paths::below(source, paths::parent(*environment))
+                                 : paths::file_name(source));
+}
+
 void offer_add_binary(const Inquiry& inquiry, const std::vector<std::string>& sources,
                       const std::string& destination, Draft& draft) {
   const Platform& platform = inquiry.platform;
   std::vector<std::string> options;
   options.reserve(sources.size());
-  for (const std::string& source : sources) {
-    const std::string_view named =
-        platform.can_name(SimulatedPath(source)) ? std::string_view(source) : paths::file_name(source);
-    options.push_back(
-        "--add-binary " +
-        platform.quote(text::format("{}{}{}", named, platform.conventions.list_separator, destination)));
-  }
+  for (const std::string& source : sources)
+    options.push_back("--add-binary " +
+                      platform.quote(text::format("{}{}{}", as_the_build_has_it(inquiry, source),
+                                                  platform.conventions.list_separator, destination)));
   draft.remedies.push_back({"build again, with these PyInstaller options", text::join(options, " ")});
 }
 

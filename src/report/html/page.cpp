@@ -110,11 +110,6 @@ std::string tree_html(const TargetReport& target) {
   return out + "</section>\n";
 }
 
-bool has_trouble(const TargetReport& target) {
-  return std::ranges::any_of(target.findings,
-                             [](const Finding& finding) { return finding.severity != Severity::note; });
-}
-
 }  // namespace
 
 std::string escape_html(std::string_view raw) {
