@@ -19,7 +19,8 @@ def blocks(page, language):
 
 
 def recipe(words, cwd):
-    (script,) = [block for block in blocks("docs/ci.md", "sh") if words in block]
+    pages = ["docs/ci.md", "docs/images.md", "docs/snapshots.md"]
+    (script,) = [block for page in pages for block in blocks(page, "sh") if words in block]
     environment = {"PATH": f"{depscan.PROGRAM.parent}{os.pathsep}/usr/bin"}
     return subprocess.run(["bash", "-ec", script], cwd=cwd, env=environment, capture_output=True, text=True)
 
@@ -30,9 +31,23 @@ def demo(here):
     return here / "dist"
 
 
-def test_the_readmes_demo_is_true(demo):
+def test_the_readmes_demo_is_true(here):
+    subprocess.run([PROJECT / "scripts/demo", "--mxnet", here], check=True)
+    output = depscan.run(here / "libmxnet.dll").stdout
+    assert output.replace(str(here), "/tmp/demo") == blocks("README.md", "text")[0]
+
+
+def test_every_link_leads_to_its_heading():
+    for page in [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]:
+        for file, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+            linked = page.parent / file if file else page
+            titles = re.findall("^#+ (.*)", linked.read_text(), re.M) if heading else []
+            assert linked.exists() and (not heading or heading in [re.sub(r"\W+", "-", each.lower()) for each in titles]), (page, file, heading)
+
+
+def test_the_example_of_a_tree_is_true(demo):
     assert subprocess.run([demo / "app"], capture_output=True).returncode == 127
-    assert depscan.run(demo / "app").stdout.replace(str(demo), "/tmp/demo") == blocks("README.md", "text")[0]
+    assert depscan.run(demo / "app").stdout.replace(str(demo), "/tmp/demo") == blocks("docs/reports.md", "text")[0]
 
 
 def test_the_ci_step(demo, here):
