@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from timing import RELEASE, milliseconds, peak_megabytes, print_heading, print_row
@@ -16,26 +17,36 @@ CROWDS = [
     ("tree", 1000, "json"),
     ("chain", 1000, "json"),
     ("libraries", 6600, "json"),
-    ("libraries", 100_000, "tree"),
     ("files", 100_000, "tree"),
 ]
 
 
 def holds(work: str, small: str, large: str) -> bool:
     memory = [peak_megabytes(small), peak_megabytes(large)]
-    time = milliseconds(small, large)
-    growth = [time[1] / time[0], memory[1] / memory[0]]
-    sizes = (f"{time[index]:,.0f} ms, {memory[index]:,.0f} MB" for index in (0, 1))
+    times = milliseconds(small, large)
+    growth = [times[1] / times[0], memory[1] / memory[0]]
+    sizes = (f"{times[index]:,.0f} ms, {memory[index]:,.0f} MB" for index in (0, 1))
     print_row(work, *sizes, *(f"{factor:.1f}" for factor in growth))
     return max(growth) <= MOST_GROWTH
 
 
-def crowd_holds(top: str, kind: str, count: int, output: str) -> bool:
-    def command(size: int) -> str:
-        build = [sys.executable, "tests/build_crowd.py", top, kind, str(size)]
-        return f"{RELEASE} --format {output} {subprocess.check_output(build, text=True).strip()}"
+def crowd(top: str, kind: str, count: int) -> str:
+    return subprocess.check_output(
+        [sys.executable, "tests/build_crowd.py", top, kind, str(count)], text=True
+    ).strip()
 
-    return holds(f"{count:,} {kind.replace('_', ' ')}, as {output}", command(count), command(10 * count))
+
+def crowd_holds(top: str, kind: str, count: int, output: str) -> bool:
+    small, large = (f"{RELEASE} --format {output} {crowd(top, kind, size)}" for size in (count, 10 * count))
+    return holds(f"{count:,} {kind.replace('_', ' ')}, as {output}", small, large)
+
+
+def scan_a_million_libraries(top: str) -> None:
+    """Only once, and beside nothing, since they may not fit the system's cache."""
+    folder = crowd(top, "libraries", 10**6)
+    start = time.monotonic()
+    memory = peak_megabytes(f"{RELEASE} {folder}")
+    print(f"\nA million libraries: {time.monotonic() - start:.0f} s, {memory:,.0f} MB")
 
 
 def search_path_holds(top: str) -> bool:
@@ -60,13 +71,17 @@ def fits_in_a_gigabyte(folder: str) -> bool:
 
 
 def main(top: str, *kinds: str) -> bool:
+    if unknown := set(kinds) - {"search_path", "address_space", "million", *(row[0] for row in CROWDS)}:
+        sys.exit(f"depscan: there is no growth case named {unknown.pop()}")
     print_heading("Work", "Once", "Ten times", "Growth of time", "Of memory")
-    results = [crowd_holds(top, *crowd) for crowd in CROWDS if crowd[0] in kinds or not kinds]
+    results = [crowd_holds(top, *row) for row in CROWDS if row[0] in kinds or not kinds]
     if "search_path" in kinds or not kinds:
         results.append(search_path_holds(top))
     if "address_space" in kinds or not kinds:
         results.append(fits_in_a_gigabyte("/usr"))
-    return bool(results) and all(results)
+    if "million" in kinds or not kinds:
+        scan_a_million_libraries(top)
+    return all(results)
 
 
 sys.exit(0 if main(*sys.argv[1:]) else "depscan: a case grows by more than 12 times, or does not fit")

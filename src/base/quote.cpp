@@ -33,6 +33,10 @@ std::string printed_from_octal(std::string_view bytes) {
 
 std::string posix(std::string_view word) {
   if (is_plain(word, "/.-+:,@")) return std::string(word);
+  // $(...) would drop these, and so name another file. A shell without $'...' names none.
+  if (const std::size_t end = word.find_last_not_of('\n') + 1; end < word.size())
+    return text::format("{}$'{}'", posix(word.substr(0, end)),
+                        text::replace_all(word.substr(end), "\n", "\\n"));
   if (!survives_printing(word)) return printed_from_octal(word);
   return "'" + text::replace_all(word, "'", R"('\'')") + "'";
 }

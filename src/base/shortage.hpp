@@ -28,4 +28,9 @@ inline std::string describe_shortage(const std::bad_alloc& error) {
          "a part at a time";
 }
 
+// Completes a sentence that begins with a file's name.
+inline std::string not_scanned_for(const std::bad_alloc& error) {
+  return "was not scanned: depscan " + describe_shortage(error);
+}
+
 }  // namespace depscan

@@ -17,13 +17,13 @@ struct Invocation {
   ColorMode color = ColorMode::automatic;
   std::string output_file;  // empty for standard output
   std::string snapshot_file;
-  std::string page_file;  // for the HTML report, besides the output
   std::string baseline_file;
   std::string config_file;
   std::string error_file;  // or "-"
   bool traces = false;
   std::vector<std::string> traced_command;
   std::vector<std::pair<std::string_view, std::string>> input_files;  // each with its option's name
+  bool leaves_files = false;                                          // see own_window.hpp
   bool all = false;
   bool quiet = false;
   bool without_system = false;

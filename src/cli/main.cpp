@@ -109,7 +109,8 @@ void complain_of(const Invocation& invocation, const Result& result) {
   }
 
   const DiskFiles disk;
-  const bool wants_snapshot = !invocation.snapshot_file.empty();
+  const bool wants_snapshot = !invocation.snapshot_file.empty() ||
+                              (invocation.leaves_files && !is_a_snapshot(request.targets.front()));
   request.keep_details = wants_snapshot || invocation.all || invocation.command == Command::why ||
                          invocation.format == OutputFormat::html;
   Scan scan(request, this_machine(disk), {observation ? &*observation : nullptr, wants_snapshot});
@@ -117,13 +118,12 @@ void complain_of(const Invocation& invocation, const Result& result) {
   if (result.arguments.empty()) result.arguments = invocation.question;  // a snapshot brings its own
   progress.clear();
   check_output(invocation, disk);
-  if (wants_snapshot) deliver_file(invocation.snapshot_file, scan.snapshot());
+  if (!invocation.snapshot_file.empty()) deliver_file(invocation.snapshot_file, scan.snapshot());
   deliver(invocation, render(invocation, result));
   complain_of(invocation, result);
-  if (!invocation.page_file.empty()) {
-    deliver_file(invocation.page_file, report::html(result, report_options(invocation)));
-    deliver(invocation, describe_files_left(invocation));
-  }
+  if (invocation.leaves_files)
+    deliver(invocation, leave_files(request.targets.front(), report::html(result, report_options(invocation)),
+                                    wants_snapshot ? scan.snapshot() : ""));
   const ExitCode by_findings = result.ok ? ExitCode::passed : ExitCode::findings;
   std::exit(static_cast<int>(result.errors.empty() ? by_findings : ExitCode::trouble));
 }
@@ -163,7 +163,7 @@ void run_command_line(const std::vector<std::string>& arguments) {
         "drop a DLL, a program or a folder on depscan.exe, or run depscan --help in a terminal");
   Invocation invocation = parse_arguments(arguments);
   check_output(invocation);
-  if (has_own_window && invocation.command == Command::scan) choose_files_to_leave(invocation);
+  invocation.leaves_files = has_own_window && invocation.command == Command::scan;
   deliver(invocation, answer(invocation));
 }
 

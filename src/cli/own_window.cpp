@@ -23,16 +23,20 @@ std::string unused_stem(const std::string& folder, std::string_view name) {
   }
 }
 
+std::string line_for(std::string_view words, const std::string& path) {
+  return text::format("{}\n  {}\n", words, report::inert(os::native_path(path)));
+}
+
+}  // namespace
+
 bool is_a_snapshot(const std::string& path) {
   const DiskFiles disk;
   try {
-    return snapshot::is_snapshot(disk.read(disk.find(path)).view);
+    return snapshot::is_snapshot(disk.read(disk.find(os::absolute_path(path))).view);
   } catch (const ReadError&) {
     return false;  // the scan says what is wrong with it
   }
 }
-
-}  // namespace
 
 bool is_started_from_explorer(const std::vector<std::string>& arguments) {
   const auto is_option = [](const std::string& word) { return word.starts_with('-') || word == "/?"; };
@@ -50,30 +54,23 @@ void keep_window_open() {
   });
 }
 
-void choose_files_to_leave(Invocation& invocation) {
-  const std::string target = os::absolute_path(invocation.request.targets.front());
+std::string leave_files(const std::string& target, std::string_view page, std::string_view snapshot) {
+  std::string reason = "there is no folder for it";
   for (const std::string& folder : os::folders_for_results()) {
-    const std::string stem = unused_stem(folder, paths::file_name(target).substr(0, 100));
+    const std::string stem = unused_stem(folder, paths::file_name(os::absolute_path(target)).substr(0, 100));
     try {
-      os::write_output(stem + ".html", "");
-    } catch (const std::system_error&) {
-      continue;  // Windows may guard the desktop from programs that it does not know
+      if (!snapshot.empty()) os::write_output(stem + ".zip", snapshot);
+      os::write_output(stem + ".html", page);
+    } catch (const std::system_error& error) {
+      reason = error.code().message();  // Windows may guard the desktop from programs that it does not know
+      continue;
     }
-    invocation.page_file = stem + ".html";
-    if (!is_a_snapshot(target)) invocation.snapshot_file = stem + ".zip";
-    return;
+    const std::string saved = "\n" + line_for("This report is saved as a page:", stem + ".html");
+    constexpr std::string_view help =
+        "To get help, send this snapshot. It describes the libraries here, and holds none of their code:";
+    return snapshot.empty() ? saved : saved + line_for(help, stem + ".zip");
   }
-}
-
-std::string describe_files_left(const Invocation& invocation) {
-  const auto line = [](std::string_view words, const std::string& path) {
-    return path.empty() ? "" : text::format("{}\n  {}\n", words, report::inert(os::native_path(path)));
-  };
-  return "\n" + line("This report is saved as a page:", invocation.page_file) +
-         line(
-             "To get help, send this snapshot. It describes the libraries here, and holds none of their "
-             "code:",
-             invocation.snapshot_file);
+  return text::format("\nThis report could not be saved: {}\n", report::inert(reason));
 }
 
 }  // namespace depscan::cli

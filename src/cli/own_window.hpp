@@ -2,7 +2,9 @@
 // to be kept, and saved too.
 #pragma once
 
-#include "cli/invocation.hpp"
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace depscan::cli {
 
@@ -11,8 +13,9 @@ bool is_started_from_explorer(const std::vector<std::string>& arguments);
 // Has the process wait for a key before it ends, however it does.
 void keep_window_open();
 
-// Chooses new files for the HTML page and a snapshot.
-void choose_files_to_leave(Invocation& invocation);
-std::string describe_files_left(const Invocation& invocation);
+// A snapshot cannot be made of one.
+bool is_a_snapshot(const std::string& path);
+// Saves both under new names, and returns the words that say where. `snapshot` may be empty.
+std::string leave_files(const std::string& target, std::string_view page, std::string_view snapshot);
 
 }  // namespace depscan::cli

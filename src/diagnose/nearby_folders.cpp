@@ -22,7 +22,7 @@ struct KnownRegions {
 const Region& region_for(const Scenario& scenario, const std::string& key,
                          const std::function<Folders()>& folders) {
   return *scenario.system.workspace->caches.get<KnownRegions>().by_key.get(
-      text::format("{}\n{}", key, scenario.platform().conventions.name),
+      text::format("{}\n{}\n{}", key, scenario.files().overlay(), scenario.platform().conventions.name),
       [&] { return std::make_unique<const Region>(folders()); });
 }
 

@@ -48,7 +48,7 @@ Region::Families Region::families_with(const FileSystem& files, std::span<const 
   Families families;
   for (const Row& row : rows) {
     const Entry folder = files.find(folders_[row.folder]);
-    const std::string& name = files.list(folders_[row.folder])[row.item].name;
+    const std::string& name = files.list(folders_[row.folder]).at(row.item).name;
     const std::string path = text::has(folder.path, "/..") ? files.real_path(folder.path) : folder.path;
     if (std::string family = parse_library_name(name).family; !family.empty())
       families[std::move(family)].push_back({paths::join(path, name), path, folder.id});

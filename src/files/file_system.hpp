@@ -73,6 +73,9 @@ class FileSystem {
   // Whether a path that is found absent is known to be. A snapshot holds only some folders.
   virtual bool shows(const std::string& /*path*/) const { return true; }
 
+  // The package whose files are shown among the machine's own, if any. What a scan remembers of a folder
+  // holds only under the same one.
+  virtual std::string_view overlay() const { return {}; }
   // The path without links, "." and "..".
   virtual std::string real_path(const std::string& path) const;
 
@@ -127,6 +130,7 @@ class FileSystemView : public FileSystem {
   Peek peek_in(const std::string& folder, std::size_t most) const override {
     return base_.peek_in(folder, most);
   }
+  std::string_view overlay() const override { return base_.overlay(); }
   Bytes read(const Entry& file) const override { return base_.read(file); }
   std::string read_start(const Entry& file, std::size_t most) const override {
     return base_.read_start(file, most);

@@ -16,6 +16,7 @@ class InstalledFiles final : public FileSystemView {
   const std::vector<FolderItem>& list(const std::string& folder) const override {
     return base().list(find(folder).path);
   }
+  std::string_view overlay() const override { return package_; }
 
  private:
   std::string root_;

@@ -17,6 +17,13 @@ bool carries_archive(const ByteView& file) {
   return ends_in_zip(file) || ends_in_pyinstaller_archive(file) || squashfs_of_app_image(file);
 }
 
+// A loader's settings are read from its bytes, and so is a C library's release, whatever their names.
+bool is_read_again(const Image& image) {
+  return image.bytes.owner && image.bytes.view.size() < largest_read_again && image.format() == Format::elf &&
+         (own_name(image) == "libc.so.6" || exports_name(image, "_rtld_global") ||
+          exports_name(image, "__dls3"));
+}
+
 // Takes now whatever would be read lazily, so that an archive's members need not stay in memory.
 void let_go_of_bytes(Image& image) {
   section_names(image);
@@ -55,7 +62,7 @@ std::unique_ptr<Image> read_image(Bytes bytes, Reader reader) {
   if (reader == Reader::lief) lief::read(*image);
   if (lost_bytes > 0) std::get<ElfImage>(image->own).lost_bytes = lost_bytes;
   image->packed_by_upx = is_packed_by_upx(image->bytes.view);
-  if (image->bytes.unpacked) let_go_of_bytes(*image);
+  if (image->bytes.unpacked && !is_read_again(*image)) let_go_of_bytes(*image);
   return image;
 }
 

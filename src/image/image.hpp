@@ -39,6 +39,9 @@ struct Image {
   const PeImage& pe() const { return std::get<PeImage>(own); }
 };
 
+// Of the files whose images keep their bytes, although those were unpacked.
+constexpr std::uint64_t largest_read_again = 16 << 20;
+
 // Throws ReadError, which says what the file is if it is no binary.
 std::unique_ptr<Image> read_image(Bytes bytes, Reader reader);
 

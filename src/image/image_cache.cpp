@@ -24,10 +24,8 @@ Bytes bytes_for_copying(const FileSystem& files, const Entry& entry) {
 }  // namespace
 
 Reading read_binary(std::string_view path, Bytes bytes, Reader reader) {
-  // A loader's settings are read from its bytes, and so is a C library's release.
-  constexpr std::string_view read_again =
-      "ld-*.so* ld.so* ld64.so* libc.so libc.so.6 libc-2.*.so libc.musl-*";
-  constexpr std::uint64_t largest_read_again = 16 << 20;
+  // What stands in for a loader, as gcompat's stub does, is known only by its name.
+  constexpr std::string_view read_again = "ld-*.so* ld.so* ld64.so*";
   if (bytes.unpacked && bytes.view.size() < largest_read_again &&
       text::matches_any_pattern(read_again, text::lower(paths::file_name(path))))
     bytes.unpacked = false;

@@ -61,12 +61,18 @@ Encoding output_encoding() {
 }
 
 bool output_vanishes_at_exit() {
+  // A script that hides the window could never press a key.
+  STARTUPINFOW start{};
+  GetStartupInfoW(&start);
+  if ((start.dwFlags & STARTF_USESHOWWINDOW) != 0 && start.wShowWindow == SW_HIDE) return false;
   std::array<DWORD, 2> processes{};
   if (is_console(Stream::output)) return GetConsoleProcessList(processes.data(), processes.size()) == 1;
   return GetFileType(handle_of(Stream::output)) == FILE_TYPE_UNKNOWN;
 }
 
 void wait_for_key() {
+  // Nobody can see a console without a window, unless Wine shows it on a terminal.
+  if (!GetConsoleWindow() && !GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version")) return;
   HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
   INPUT_RECORD event{};
   for (DWORD count = 0; ReadConsoleInputW(input, &event, 1, &count) != 0;) {

@@ -18,6 +18,12 @@ std::string chain_line(std::vector<std::string> chain, const Options& options) {
   return text::join(chain, " > ");
 }
 
+// cmd.exe takes no notice of single quotes, so such a line must not pass for one that suits both.
+bool is_for_powershell_alone(const TargetReport& target, const Fix& fix) {
+  return target.loader == LoaderKind::windows && !text::has(fix.text, "PowerShell") &&
+         (!fix.command_for_cmd.empty() || text::has(fix.command, "'") || text::has(fix.command, "$([char]"));
+}
+
 // As many as fit a line.
 std::size_t most_names(const std::vector<std::string>& names) {
   constexpr std::size_t most = 6;
@@ -59,7 +65,8 @@ std::vector<Detail> details_of(const SharedFinding& shared, bool of_many, const 
         {&fix == &finding.fixes.front() ? "fix" : "or", fix.text + (fix.verified ? " (verified)" : "")});
     const bool needs_escapes = options.only_ascii && shared.targets.front()->format == Format::elf;
     if (!fix.command.empty())
-      details.push_back({"", needs_escapes ? quote::posix_in_ascii(fix.command) : fix.command, true});
+      details.push_back({is_for_powershell_alone(*shared.targets.front(), fix) ? "PowerShell" : "",
+                         needs_escapes ? quote::posix_in_ascii(fix.command) : fix.command, true});
     if (!fix.command_for_cmd.empty()) details.push_back({"cmd.exe", fix.command_for_cmd, true});
   }
   return details;

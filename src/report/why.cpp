@@ -101,7 +101,7 @@ std::string summary_of_many(const Result& result, const std::string& name, const
     const Ending& ending = endings[index];
     needing.insert(ending.targets.begin(), ending.targets.end());
     if (ending.is_broken()) lacking.insert(ending.targets.begin(), ending.targets.end());
-    if (ending.module().status == Status::found) ++files;
+    if (!ending.is_broken()) ++files;
     if (options.all || index >= most) continue;
     write_reason(*ending.target, ending.example, options, out);
     const auto add = [&](std::string_view label, const std::vector<std::string>& names) {
@@ -118,7 +118,7 @@ std::string summary_of_many(const Result& result, const std::string& name, const
   const std::string line =
       text::format("{} is needed in {} of {} targets: {}{}", name, needing.size(),
                    result.targets.size() / std::max<std::size_t>(1, result.profiles.size()),
-                   text::count(files, "file") + " found",
+                   text::count(files, "copy", "copies") + " found",
                    lacking.empty() ? "" : text::format(", and none that will do for {}", lacking.size()));
   return out + paint(line, lacking.empty() ? Ink::plain : Ink::red, options) + "\n";
 }

@@ -22,7 +22,9 @@ std::optional<LoaderKind> wanted_libc(const Image& library) {
 const std::vector<std::string>& files_named(const Scenario& scenario, const std::string& folder,
                                             std::string_view patterns) {
   const Conventions& conventions = scenario.platform().conventions;
-  const std::string key = text::join({folder, std::string(patterns), std::string(conventions.name)}, "\n");
+  const std::string key = text::join(
+      {folder, std::string(patterns), std::string(conventions.name), std::string(scenario.files().overlay())},
+      "\n");
   return scenario.system.workspace->caches.get<ProgramNames>().by_folder_and_patterns.get(key, [&] {
     std::vector<std::string> found;
     for (const FolderItem& item : scenario.files().list(folder)) {
@@ -87,8 +89,8 @@ bool could_host(const Image& program, const Image& library) {
 const std::vector<std::string>& all_programs_in(const Scenario& scenario, const std::string& folder) {
   const Image& target = *scenario.image;
   const std::string key =
-      text::format("{}\n{} {} {}", folder, name_of(target.format()), name_of(target.architecture),
-                   name_of(wanted_libc(target).value_or(LoaderKind::none)));
+      text::format("{}\n{}\n{} {} {}", folder, scenario.files().overlay(), name_of(target.format()),
+                   name_of(target.architecture), name_of(wanted_libc(target).value_or(LoaderKind::none)));
   return scenario.system.workspace->caches.get<ProgramNames>().hosts_by_folder_and_kind.get(
       key, [&] { return programs_in(scenario, {folder}, "*"); });
 }

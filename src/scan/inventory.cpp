@@ -11,6 +11,7 @@
 #include "base/format.hpp"
 #include "base/parallel.hpp"
 #include "base/paths.hpp"
+#include "base/shortage.hpp"
 #include "base/text.hpp"
 #include "files/zip.hpp"
 #include "image/sniff.hpp"
@@ -72,7 +73,18 @@ class Examiner {
   Examiner(const Context& context, const FileSystem& files, const std::string& top)
       : context_(context), files_(files), real_top_(files.real_path(top)), top_size_(top.size()) {}
 
+  // One file that is too large to map must not cost the report on the others.
   Item examine(const std::string& path, ItemKind kind, const FileSystem::Peek& peek) const {
+    try {
+      return examine_by_name(path, kind, peek);
+    } catch (const std::bad_alloc& shortage) {
+      return with_role(ItemRole::unreadable, item_at(path),
+                       {DefectKind::unreadable, not_scanned_for(shortage)});
+    }
+  }
+
+ private:
+  Item examine_by_name(const std::string& path, ItemKind kind, const FileSystem::Peek& peek) const {
     const std::string spelt(paths::file_name(path));
     const bool is_everyday = kind == ItemKind::file && has_everyday_ending(spelt);
     const std::string name = is_everyday ? "" : text::lower(spelt);
@@ -95,7 +107,6 @@ class Examiner {
     }
   }
 
- private:
   // Why a file is taken for a binary.
   enum class Claim { name, hint, magic, short_magic };
 

@@ -153,6 +153,8 @@ class PackageScan {
                                                           [&]() -> const HostIndex& { return hosts(); });
     } catch (const ReadError& error) {
       return defective({error.kind(), error.what()});
+    } catch (const std::bad_alloc& error) {
+      return cut_short_by(error, views_.plain().native_path(item.path));
     }
   }
 

@@ -48,7 +48,7 @@ Outcomes scan_file(const Context& context, const std::string& path, const std::s
 }  // namespace
 
 Outcomes cut_short_by(const std::bad_alloc& shortage, std::string path) {
-  return {.errors = {{std::move(path), "was not scanned: depscan " + describe_shortage(shortage)}}};
+  return {.errors = {{std::move(path), not_scanned_for(shortage)}}};
 }
 
 Outcomes or_error(const std::string& path, const std::function<Outcomes()>& scan) {

@@ -53,19 +53,17 @@ std::string FolderIndexes::system_library_with(const Paths& symbols) const {
 }
 
 const Paths& FolderIndexes::subfolders_of(const std::string& folder) const {
-  return scenario_.system.workspace->caches.get<IndexCache>().subfolders.get(folder, [&] {
-    constexpr std::size_t most = 200;
+  return scenario_.system.workspace->caches.get<IndexCache>().subfolders.get(key_for(folder), [&] {
     Paths found;
     for (const FolderItem& item : scenario_.files().list(folder))
-      if (item.kind == ItemKind::folder && found.size() < most)
-        found.push_back(paths::join(folder, item.name));
+      if (item.kind == ItemKind::folder) found.push_back(paths::join(folder, item.name));
     return found;
   });
 }
 
 std::string FolderIndexes::key_for(const std::string& folder) const {
-  return text::format("{}\n{} {}", folder, architecture_name(*scenario_.image),
-                      name_of(process_.graph().loader));
+  return text::format("{}\n{}\n{} {}", folder, scenario_.files().overlay(),
+                      architecture_name(*scenario_.image), name_of(process_.graph().loader));
 }
 
 std::string FolderIndexes::exporter_in(const std::string& folder, const std::string& symbol) const {

@@ -87,7 +87,7 @@ def test_sarif_leaves_out_what_is_excused(application):
 def test_why_sums_up_a_folder(application):
     lines = run("why", "libgone.so", application).stdout.splitlines()
     assert sum("MISSING" in line for line in lines) == 1 and "z/one and z/two" in lines[-3]
-    assert lines[-1] == "libgone.so is needed in 2 of 5 targets: 0 files found, and none that will do for 2"
+    assert lines[-1] == "libgone.so is needed in 2 of 5 targets: 0 copies found, and none that will do for 2"
     assert run("why", "libgone.so", "--all", application).stdout.count("MISSING") == 2
 
 

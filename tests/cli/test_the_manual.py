@@ -42,12 +42,17 @@ def test_every_link_leads_to_its_heading():
         for file, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
             linked = page.parent / file if file else page
             titles = re.findall("^#+ (.*)", linked.read_text(), re.M) if heading else []
-            assert linked.exists() and (not heading or heading in [re.sub(r"\W+", "-", each.lower()) for each in titles]), (page, file, heading)
+            assert linked.exists() and (
+                not heading or heading in [re.sub(r"\W+", "-", each.lower()) for each in titles]
+            ), (page, file, heading)
 
 
 def test_the_example_of_a_tree_is_true(demo):
     assert subprocess.run([demo / "app"], capture_output=True).returncode == 127
-    assert depscan.run(demo / "app").stdout.replace(str(demo), "/tmp/demo") == blocks("docs/reports.md", "text")[0]
+    assert (
+        depscan.run(demo / "app").stdout.replace(str(demo), "/tmp/demo")
+        == blocks("docs/reports.md", "text")[0]
+    )
 
 
 def test_the_ci_step(demo, here):

@@ -148,6 +148,19 @@ def test_a_deb_is_judged_as_installed(here, compression):
     assert run(write(deb, deb.read_bytes()[:-200]).parent).returncode == 2
 
 
+def test_two_debs_each_have_their_own_view_of_a_folder(here):
+    for number in range(6):
+        elf.program(
+            here / f"big/opt/x/bin/app{number}", needs=[f"lib{'abcdef'[number]}.so.1"], runpath="/opt/x/lib"
+        )
+        write(here / f"big/opt/x/lib/libpad{number}.so.txt", "")
+    elf.library(here / "big/opt/x/lib/libzz.so.2")
+    write(here / "small/opt/x/lib/readme", "")
+    elf.program(here / "small/opt/x/bin/app", needs=["libzz.so.1"], runpath="/opt/x/lib")
+    big, small = (archives.deb_of(here / f"{name}.deb", here / name) for name in ["big", "small"])
+    assert scan("--jobs", "1", big, small).findings[-1]["message"] == scan(small).findings[0]["message"]
+
+
 def test_a_debs_dependencies_count(here):
     elf.program(here / "tree/usr/bin/app", needs=["libasound.so.2"])
     scan("--on", "debian-12", archives.deb_of(here / "a.deb", here / "tree", "libasound2 (>= 1.0)")).sound()

@@ -1,11 +1,14 @@
 """Scans that are larger than the process's limits. What they cost is for scripts/bench."""
 
 import resource
+import subprocess
+from pathlib import Path
 
 import pytest
 
 from support import crowds, elf, pe
 from support.depscan import run, scan
+from support.tools import write
 
 pytestmark = pytest.mark.whole
 MEGABYTE = 1 << 20
@@ -42,6 +45,23 @@ def test_a_shortage_of_address_space_is_no_finding(here):
         report = scan(target, **limited(resource.RLIMIT_AS, 300 * MEGABYTE))
         assert (report.exit_code, report.all_findings) == (2, [])
         assert "ran out of memory" in report.document["errors"][0]["message"]
+
+
+def test_one_file_that_is_too_large_leaves_the_report_on_the_others(here):
+    huge = padded(elf.library(here / "libhuge.so"), 600 * MEGABYTE)
+    elf.program(here / "app", needs=["libgone.so"])
+    report = scan(here, **limited(resource.RLIMIT_AS, 300 * MEGABYTE))
+    assert [each["path"] for each in report.document["errors"]] == [str(huge)]
+    assert (report.exit_code, [each["name"] for each in report.findings]) == (2, ["libgone.so"])
+
+
+def test_a_loader_of_any_name_is_read_when_mappings_are_scarce(here):
+    own = Path("/lib64/ld-linux-x86-64.so.2").read_bytes().replace(b"/etc/ld.so.cache", b"/not/ld.so.cache")
+    loader = write(here / "myloader", own.replace(b"/lib/x86_64-linux-gnu/", b"/lib/x86_64-other-gnu/"))
+    loader.chmod(0o755)
+    program = padded(elf.program(here / "app", flags=[f"-Wl,--dynamic-linker={loader}"]), 100 * MEGABYTE)
+    assert subprocess.run(program, capture_output=True).returncode == 127
+    assert scan(program, **limited(resource.RLIMIT_AS, 1000 * MEGABYTE)).findings[0]["name"] == "libc.so.6"
 
 
 def test_a_shortage_of_descriptors_is_no_finding(here):

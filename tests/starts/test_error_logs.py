@@ -209,3 +209,14 @@ def test_explain_has_advice_on_every_code_and_cause():
     finding = json.loads((PROJECT / "docs/report.schema.json").read_text())["$defs"]["finding"]["properties"]
     for word in finding["code"]["enum"] + finding["cause"]["enum"]:
         assert re.search(r"usual causes +\S.*\n +next step +\S", depscan.run("explain", word).stdout), word
+
+
+def test_a_long_line_does_not_swallow_the_next_message(here):
+    program = elf.program(here / "app", needs=["libf.so"])
+    absent = "cannot open shared object file: No such file or directory"
+    log = f"./app: error while loading shared libraries: libf.so: {absent}\nImportError: libzzz.so.3: {absent}\n"
+    findings = depscan.scan("--from-error", write(here / "log", log), program).findings
+    assert [(each["code"], each["name"]) for each in findings] == [
+        ("missing-library", "libf.so"),
+        ("unexplained", "libzzz.so.3"),
+    ]

@@ -68,7 +68,7 @@ std::string circumstances_html(const Result& result, const Options& options) {
   std::string command = "depscan";
   for (const std::string& word : result.arguments)
     command +=
-        " " + (word.starts_with("--") ? word : (text::has(word, "\\") ? quote::windows : quote::posix)(word));
+        " " + (machine.system == "windows" && text::has(word, "\\") ? quote::windows : quote::posix)(word);
   add("command", result.arguments.empty() ? "" : command);
   add("version", text::format("depscan {}", options.version));
   add("machine",

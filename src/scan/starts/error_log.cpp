@@ -174,6 +174,14 @@ Outcomes explain_log(const Context& context, const std::vector<LogContents>& rea
   for (const LogContents& reading : readings) {
     Outcomes outcomes = follower.follow(reading, known);
     if (log && score(reading, outcomes) <= score(*log, best)) continue;
+    // Joining two whole messages loses one of them, and explains no more.
+    const auto is_lost = [&](const Complaint& each) {
+      return !each.is_vague() && !is_answered(each, *log, best);
+    };
+    if (log && reading.complaints.size() < log->complaints.size() &&
+        score(reading, outcomes).second == score(*log, best).second &&
+        std::ranges::any_of(log->complaints, is_lost))
+      continue;
     log = &reading;
     best = std::move(outcomes);
     if (count_open(reading, best) == 0) break;
