@@ -1,5 +1,6 @@
 """Scans that are larger than the process's limits. What they cost is for scripts/bench."""
 
+import json
 import resource
 import subprocess
 from pathlib import Path
@@ -69,6 +70,23 @@ def test_a_shortage_of_descriptors_is_no_finding(here):
     report = scan(here, "--jobs", "1", **limited(resource.RLIMIT_NOFILE, 4))
     assert (report.exit_code, report.all_findings) == (2, [])
     assert "ran out of file descriptors" in report.document["errors"][0]["message"]
+
+
+def test_a_long_search_path_is_searched_in_order(here):
+    for number in (50, 60):
+        elf.library(here / f"lib{number}/liba.so")
+    for name in ("one", "two"):
+        elf.program(here / "bin" / name, needs=["liba.so"])
+    path = ":".join(f"{here}/lib{number}" for number in range(100))
+    for need in json.loads(
+        run("why", "liba.so", "--json", here / "bin", env={"LD_LIBRARY_PATH": path}).stdout
+    )["needs"]:
+        assert [each["place"] for each in need["tried"]] == [
+            f"{here}/lib{number}/liba.so" for number in range(51)
+        ]
+    assert (
+        scan(here / "bin", env={"LD_LIBRARY_PATH": path}).sound().files().count(f"{here}/lib50/liba.so") == 2
+    )
 
 
 def test_the_libraries_that_torch_loads_together_have_one_report(here):

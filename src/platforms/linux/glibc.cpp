@@ -55,7 +55,7 @@ class GlibcLoader final : public GlibcChecks {
       if (is_path) return;
     }
     if (!has_runpath(requester) && try_rpaths(name, requester, lookup)) return;
-    if (!is_secure() && try_folders(library_path_, name, Source::ld_library_path, lookup)) return;
+    if (!is_secure() && try_library_path(name, lookup)) return;
     if (has_runpath(requester) && try_folders(links_[requester].folders, name, Source::runpath, lookup))
       return;
     if (try_cache(name, requester, lookup)) return;
@@ -97,7 +97,34 @@ class GlibcLoader final : public GlibcChecks {
     });
   }
 
-  bool try_folders(const std::vector<std::string>& folders, const std::string& name, Source source,
+  // Every process of a scan would ask the same of each folder, so for a long path the answer is shared.
+  bool try_library_path(const std::string& name, Lookup& lookup) const {
+    constexpr std::size_t long_path = 32;
+    const std::span<const std::string> folders = library_path_;
+    const std::size_t lacking = folders.size() < long_path ? 0 : leading_folders_without(name);
+    lookup.attempts.reserve(lookup.attempts.size() + lacking);
+    for (const std::string& folder : folders.first(lacking))
+      lookup.attempts.push_back({Source::ld_library_path, paths::join(folder, name), Outcome::absent});
+    return try_folders(folders.subspan(lacking), name, Source::ld_library_path, lookup);
+  }
+
+  std::size_t leading_folders_without(const std::string& name) const {
+    const FileSystem& files = system().files();
+    const auto lacks_it = [&](const std::string& folder) {
+      const std::string path = paths::join(folder, name);
+      return hardware_subfolders(folder).empty() && files.find(path).kind == EntryKind::absent &&
+             files.shows(path);
+    };
+    const std::string key = text::join(library_path_, {"\0", 1}).append(1, '\0').append(files.overlay());
+    const auto& by_name =
+        *libc_.folders_without.get(key, [] { return std::make_unique<InstalledLibc::CountsByName>(); });
+    return by_name.get(name, [&] {
+      return static_cast<std::size_t>(std::ranges::find_if_not(library_path_, lacks_it) -
+                                      library_path_.begin());
+    });
+  }
+
+  bool try_folders(std::span<const std::string> folders, const std::string& name, Source source,
                    Lookup& lookup) const {
     for (const std::string& folder : folders) {
       for (const std::string& subfolder : hardware_subfolders(folder)) {

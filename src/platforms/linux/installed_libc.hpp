@@ -38,6 +38,8 @@ struct InstalledLibc {
   std::uint32_t cache_flags = 0;  // zero when unknown
   std::vector<std::string> preloads;
   OnceMap<std::string, std::vector<std::string>> existing_subfolders;
+  using CountsByName = OnceMap<std::string, std::size_t>;
+  OnceMap<std::string, std::unique_ptr<CountsByName>> folders_without;  // by the search path
   OnceMap<const knowledge::GlibcTrait*, bool> traits;
   Once<std::vector<Place>> unsearched;
 
