@@ -61,9 +61,9 @@ def search_path_holds(top: str) -> bool:
 
 
 def fits_in_a_gigabyte(folder: str) -> bool:
+    limits: list[list[str]] = [[], ["prlimit", f"--as={10**9}"]]
     free, limited = (
-        subprocess.run([*limit, RELEASE, "--json", folder], capture_output=True)
-        for limit in ([], ["prlimit", f"--as={10**9}"])
+        subprocess.run([*limit, RELEASE, "--json", folder], capture_output=True) for limit in limits
     )
     same = bool(free.stdout) and (free.stdout, free.returncode) == (limited.stdout, limited.returncode)
     print(f"\n`{folder}` in 1 GB of address space: {'the same report' if same else limited.stderr.decode()}")

@@ -44,11 +44,12 @@ std::string posix(std::string_view word) {
 std::string posix_in_ascii(std::string_view command) {
   const auto is_ascii = [](char c) { return (c & 0x80) == 0; };
   std::string ascii;
-  for (auto next = command.begin(); next != command.end();) {
-    const auto start = std::find_if_not(next, command.end(), is_ascii);
-    ascii.append(next, start);
-    next = std::find_if(start, command.end(), is_ascii);
-    if (start != next) ascii += "'" + printed_from_octal({start, next}) + "'";
+  while (!command.empty()) {
+    std::size_t length = 1;
+    while (length < command.size() && is_ascii(command[length]) == is_ascii(command.front())) ++length;
+    const std::string_view run = command.substr(0, length);
+    ascii += is_ascii(run.front()) ? std::string(run) : text::format("'{}'", printed_from_octal(run));
+    command.remove_prefix(length);
   }
   return ascii;
 }

@@ -65,10 +65,11 @@ std::string leave_files(const std::string& target, std::string_view page, std::s
       reason = error.code().message();  // Windows may guard the desktop from programs that it does not know
       continue;
     }
-    const std::string saved = "\n" + line_for("This report is saved as a page:", stem + ".html");
+    std::string saved = "\n" + line_for("This report is saved as a page:", stem + ".html");
     constexpr std::string_view help =
         "To get help, send this snapshot. It describes the libraries here, and holds none of their code:";
-    return snapshot.empty() ? saved : saved + line_for(help, stem + ".zip");
+    if (!snapshot.empty()) saved += line_for(help, stem + ".zip");
+    return saved;
   }
   return text::format("\nThis report could not be saved: {}\n", report::inert(reason));
 }

@@ -11,9 +11,10 @@ namespace {
 // Equal for the names of one family.
 std::uint32_t hash_of_first_letters(std::string_view name) {
   std::uint32_t hash = 0;
-  for (auto next = std::ranges::find_if(name, text::is_letter); next != name.end() && text::is_letter(*next);
-       ++next)
-    hash = hash * 31 + static_cast<std::uint32_t>(*next | ('a' - 'A'));
+  for (const char c : name) {
+    if (text::is_letter(c)) hash = hash * 31 + static_cast<std::uint32_t>(c | ('a' - 'A'));
+    if (!text::is_letter(c) && hash != 0) break;
+  }
   return hash;
 }
 
@@ -40,8 +41,8 @@ std::vector<Region::Row> Region::rows_with(const FileSystem& files, std::uint32_
     std::ranges::stable_sort(rows, {}, &Row::letters);
     return rows;
   });
-  const auto found = std::ranges::equal_range(sorted, letters, {}, &Row::letters);
-  return {found.begin(), found.end()};
+  return {std::ranges::lower_bound(sorted, letters, {}, &Row::letters),
+          std::ranges::upper_bound(sorted, letters, {}, &Row::letters)};
 }
 
 Region::Families Region::families_with(const FileSystem& files, std::span<const Row> rows) const {

@@ -34,6 +34,19 @@ std::size_t most_names(const std::vector<std::string>& names) {
   return count;
 }
 
+void add_fixes(const TargetReport& target, const Finding& finding, const Options& options,
+               std::vector<Detail>& details) {
+  for (const Fix& fix : finding.fixes) {
+    details.push_back(
+        {&fix == &finding.fixes.front() ? "fix" : "or", fix.text + (fix.verified ? " (verified)" : "")});
+    const bool needs_escapes = options.only_ascii && target.format == Format::elf;
+    if (!fix.command.empty())
+      details.push_back({is_for_powershell_alone(target, fix) ? "PowerShell" : "",
+                         needs_escapes ? quote::posix_in_ascii(fix.command) : fix.command, true});
+    if (!fix.command_for_cmd.empty()) details.push_back({"cmd.exe", fix.command_for_cmd, true});
+  }
+}
+
 }  // namespace
 
 std::vector<Detail> details_of(const SharedFinding& shared, bool of_many, const Options& options) {
@@ -60,15 +73,7 @@ std::vector<Detail> details_of(const SharedFinding& shared, bool of_many, const 
          evidence.note.empty() ? evidence.path : text::format("{} ({})", evidence.path, evidence.note)});
   }
   if (!finding.loader_error.empty()) details.push_back({"seen as", finding.loader_error});
-  for (const Fix& fix : finding.fixes) {
-    details.push_back(
-        {&fix == &finding.fixes.front() ? "fix" : "or", fix.text + (fix.verified ? " (verified)" : "")});
-    const bool needs_escapes = options.only_ascii && shared.targets.front()->format == Format::elf;
-    if (!fix.command.empty())
-      details.push_back({is_for_powershell_alone(*shared.targets.front(), fix) ? "PowerShell" : "",
-                         needs_escapes ? quote::posix_in_ascii(fix.command) : fix.command, true});
-    if (!fix.command_for_cmd.empty()) details.push_back({"cmd.exe", fix.command_for_cmd, true});
-  }
+  add_fixes(*shared.targets.front(), finding, options, details);
   return details;
 }
 

@@ -214,7 +214,8 @@ def test_explain_has_advice_on_every_code_and_cause():
 def test_a_long_line_does_not_swallow_the_next_message(here):
     program = elf.program(here / "app", needs=["libf.so"])
     absent = "cannot open shared object file: No such file or directory"
-    log = f"./app: error while loading shared libraries: libf.so: {absent}\nImportError: libzzz.so.3: {absent}\n"
+    log = f"./app: error while loading shared libraries: libf.so: {absent}\n"
+    log += f"ImportError: libzzz.so.3: {absent}\n"
     findings = depscan.scan("--from-error", write(here / "log", log), program).findings
     assert [(each["code"], each["name"]) for each in findings] == [
         ("missing-library", "libf.so"),
