@@ -55,7 +55,7 @@ std::vector<std::string> absent_from_list(const Result& result) {
       if (is_absent && named.insert(module->name).second)
         sentences.push_back(
             text::format("{} is {}{}", module->name, name_of(module->status),
-                         module->phase == Phase::load ? "" : " (it is loaded later, if at all)"));
+                         module->phase == Phase::load ? "" : " (it is not needed at the start)"));
     }
   }
   return sentences;
