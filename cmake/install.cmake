@@ -4,15 +4,21 @@ include(CMakePackageConfigHelpers)
 
 set(private_libraries ${CMAKE_INSTALL_LIBDIR}/depscan)
 if(TARGET depscan_lief)
+  # One RPATH serves the build tree too, with its second entry. CMake pads one that it must rewrite with an
+  # empty entry, which would load libraries from the current folder: often the one that is being scanned.
+  get_target_property(lief_file LIEF::LIEF LOCATION)
+  cmake_path(GET lief_file PARENT_PATH lief_folder)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lief)
+  file(CREATE_LINK ${lief_folder} ${PROJECT_BINARY_DIR}/lief/needed SYMBOLIC)
   file(RELATIVE_PATH from_program /${CMAKE_INSTALL_BINDIR} /${private_libraries})
-  set_target_properties(depscan PROPERTIES INSTALL_RPATH $ORIGIN/${from_program})
-  set_target_properties(depscan_lief PROPERTIES INSTALL_RPATH $ORIGIN)
+  set_target_properties(depscan PROPERTIES INSTALL_RPATH "$ORIGIN/${from_program};$ORIGIN/lief")
+  set_target_properties(depscan_lief PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/needed")
+  set_target_properties(depscan depscan_lief PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS depscan_lief RUNTIME_DEPENDENCY_SET carried DESTINATION ${private_libraries})
   install(RUNTIME_DEPENDENCY_SET carried DESTINATION ${private_libraries}
           PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
 
   # A client of the static library links to the carried LIEF, under the name that a loader asks for.
-  get_target_property(lief_file LIEF::LIEF LOCATION)
   cmake_path(GET lief_file FILENAME lief_name)
   target_link_libraries(depscan_library INTERFACE
     $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${private_libraries}/${lief_name}>)

@@ -145,6 +145,17 @@ def test_it_starts_with_a_broken_library_path(prefix, broken, here):
     assert depscan.run(broken, env=env).returncode == 1
 
 
+def test_it_loads_nothing_from_the_current_folder(prefix, broken, here):
+    for name in ["libc.so.6", "libm.so.6", "libstdc++.so.6", "libLIEF.so", "depscan_lief.so"]:
+        write(here / "scanned" / name, "not a library")
+    readers = ["mapped", "lief"] if "lief" in depscan.run("--version").stdout else ["mapped"]
+    for program in [depscan.PROGRAM, prefix / "bin/depscan"]:
+        for reader in readers:
+            command = [program, "--reader", reader, broken]
+            done = subprocess.run(command, cwd=here / "scanned", capture_output=True, text=True)
+            assert (done.returncode, done.stderr) == (1, "")
+
+
 def test_a_client_builds_against_the_cmake_package(prefix, broken, here):
     run(
         "cmake",
