@@ -78,10 +78,14 @@ class ByteView {
            text().substr(offset, wanted.size()) == wanted;
   }
   std::string utf16(std::uint64_t offset, std::uint64_t byte_length) const;
+  // Starts to bring a byte into the processor's cache.
+  void prefetch(std::uint64_t offset) const {
+    if (offset < size_) __builtin_prefetch(data_ + offset);
+  }
 
  private:
   template <class Number>
-  Number number(std::uint64_t offset) const {
+  [[gnu::always_inline]] Number number(std::uint64_t offset) const {
     if (!holds(offset, sizeof(Number))) fail(what_);
     Number value = 0;
     std::memcpy(&value, data_ + offset, sizeof value);
@@ -89,7 +93,7 @@ class ByteView {
   }
 
   template <class Number>
-  [[gnu::cold]] static Number reversed(Number value) {
+  [[gnu::cold, gnu::noinline]] static Number reversed(Number value) {
     auto* bytes = reinterpret_cast<std::uint8_t*>(&value);
     std::reverse(bytes, bytes + sizeof value);
     return value;

@@ -56,6 +56,10 @@ bool SymbolQuery::accepts(const ElfExport& candidate) const {
   return candidate.version == version_ || (candidate.version.empty() && !candidate.hidden);
 }
 
+void ElfSymbols::erase_defined(std::vector<const SymbolQuery*>& queries) const {
+  std::erase_if(queries, [&](const SymbolQuery* query) { return defines(*query); });
+}
+
 std::unique_ptr<ElfSymbols> listed_symbols(std::vector<ElfImport> imports, std::vector<ElfExport> exports,
                                            std::vector<SymbolUse> uses, SpecialRelocations special) {
   return std::make_unique<ListedSymbols>(std::move(imports), std::move(exports), std::move(uses),

@@ -48,10 +48,16 @@ class MappedSymbols final : public ElfSymbols {
         if (reference.kind == RelocationKind::copy && reference.symbol < total)
           copied[reference.symbol] = true;
     }
-    std::vector<ElfImport> found;
-    Budget budget(dynamic_.layout().file());
+    std::vector<std::uint32_t> indexes;
     for (std::uint32_t index = 1; index < total; ++index) {
       if (symbol(index)[Sym::st_shndx] != SHN_UNDEF && !(may_copy_ && copied[index])) continue;
+      indexes.push_back(index);
+      dynamic_.strings().prefetch(symbol(index)[Sym::st_name]);
+    }
+    std::vector<ElfImport> found;
+    found.reserve(indexes.size());
+    Budget budget(dynamic_.layout().file());
+    for (const std::uint32_t index : indexes) {
       const SymbolRecord entry = record(index);
       if (entry.is_global())
         found.push_back(names_.make_import(budget.spend_on(name(index)), entry, version(index), index));
@@ -89,6 +95,14 @@ class MappedSymbols final : public ElfSymbols {
     } catch (const ReadError&) {
       return false;
     }
+  }
+
+  void erase_defined(std::vector<const SymbolQuery*>& queries) const override {
+    try {
+      if (!gnu_.buckets.empty()) prefetch_entries(queries);
+    } catch (const ReadError&) {  // the look-ups meet the same damage
+    }
+    ElfSymbols::erase_defined(queries);
   }
 
  private:
@@ -143,20 +157,48 @@ class MappedSymbols final : public ElfSymbols {
     return entry.is_export() && query.accepts(names_.make_export(query.name(), entry, version(index)));
   }
 
-  bool in_gnu_table(const SymbolQuery& query) const {
-    const std::uint32_t hash = query.gnu_hash();
+  bool passes_filter(std::uint32_t hash) const {
     const unsigned bit_mask = 8 * word_ - 1;
     // The filter's length is a power of two.
     const std::uint64_t bits =
         gnu_.filter.word((hash / 8) & (gnu_.filter.size() - 1) & ~std::uint64_t{word_ - 1}, word_);
-    if (((bits >> (hash & bit_mask)) & (bits >> ((hash >> gnu_.shift) & bit_mask)) & 1) == 0) return false;
-    std::uint64_t index =
-        gnu_.buckets.u32(std::uint64_t{4} * (hash % static_cast<std::uint32_t>(gnu_.buckets.size() / 4)));
+    return ((bits >> (hash & bit_mask)) & (bits >> ((hash >> gnu_.shift) & bit_mask)) & 1) != 0;
+  }
+
+  std::uint64_t first_in_bucket(std::uint32_t hash) const {
+    return gnu_.buckets.u32(std::uint64_t{4} * (hash % static_cast<std::uint32_t>(gnu_.buckets.size() / 4)));
+  }
+
+  // The first symbol of a bucket, from `index` on, that has this hash and is wanted. Zero if there is none.
+  std::uint64_t find_in_bucket(std::uint64_t index, std::uint32_t hash, const auto& is_wanted) const {
     for (std::uint32_t stored = 0; index != 0 && (stored & 1) == 0; ++index) {
       stored = gnu_.hashes.u32(4 * (index - gnu_.first_symbol));
-      if ((stored | 1) == (hash | 1) && matches(index, query)) return true;
+      if ((stored | 1) == (hash | 1) && is_wanted(index)) return index;
     }
-    return false;
+    return 0;
+  }
+
+  bool in_gnu_table(const SymbolQuery& query) const {
+    const std::uint32_t hash = query.gnu_hash();
+    const auto is_match = [&](std::uint64_t index) { return matches(index, query); };
+    return passes_filter(hash) && find_in_bucket(first_in_bucket(hash), hash, is_match) != 0;
+  }
+
+  // Each step of a look-up waits for memory. Taken for many symbols at a time, the waits overlap.
+  void prefetch_entries(const std::vector<const SymbolQuery*>& queries) const {
+    std::vector<std::pair<std::uint32_t, std::uint64_t>> likely;
+    for (const SymbolQuery* query : queries)
+      if (passes_filter(query->gnu_hash())) likely.emplace_back(query->gnu_hash(), 0);
+    for (auto& [hash, index] : likely) {
+      index = first_in_bucket(hash);
+      gnu_.hashes.prefetch(4 * (index - gnu_.first_symbol));
+    }
+    for (auto& [hash, index] : likely) {
+      index = find_in_bucket(index, hash, [](std::uint64_t /*index*/) { return true; });
+      table_.prefetch(index * entry_size_);
+      versions_.prefetch(2 * index);
+    }
+    for (const auto& [hash, index] : likely) dynamic_.strings().prefetch(symbol(index)[Sym::st_name]);
   }
 
   bool in_classic_table(const SymbolQuery& query) const {

@@ -33,7 +33,7 @@ class Record {
       : table_(table), start_(start), elf64_(elf64) {}
 
   template <class Elf32, class Elf64>
-  Elf64 operator[](ClassField<Elf32, Elf64> field) const {
+  [[gnu::always_inline]] Elf64 operator[](ClassField<Elf32, Elf64> field) const {
     return elf64_ ? table_[Field<Elf64>{start_ + field.in_elf64}]
                   : table_[Field<Elf32>{start_ + field.in_elf32}];
   }

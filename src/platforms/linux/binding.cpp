@@ -137,29 +137,33 @@ class ImporterCheck {
     std::string key(reinterpret_cast<const char*>(nearby.data()), nearby.size() * sizeof(void*));
     key += {static_cast<char>(rule_), static_cast<char>(stops_at_provider_)};
     return cache_.by_files.get(key, [&] {
-      const std::span<const Image*> dependencies = std::span(nearby).subspan(1);
-      std::vector<ElfImport> open = elf_.symbols->imports();
-      std::erase_if(
-          open, [&](const ElfImport& symbol) { return symbol.weak || is_defined_in(dependencies, symbol); });
-      open.shrink_to_fit();
-      return open;
+      std::vector<ElfImport> strong = elf_.symbols->imports();
+      std::erase_if(strong, [](const ElfImport& symbol) { return symbol.weak; });
+      return undefined_in(std::span(nearby).subspan(1), strong);
     });
   }
 
-  // Moves the file that has it to the front, since a few of them have nearly all.
-  bool is_defined_in(std::span<const Image*> images, const ElfImport& symbol) const {
-    const SymbolQuery query(symbol.name, symbol.version, rule_);
-    if (!symbol.version_file.empty()) {
-      const auto* likely =
-          first_where(images, [&](const Image* image) { return image->elf().soname == symbol.version_file; });
-      if (likely && (*likely)->elf().symbols->defines(query)) return true;
-      if (stops_at_provider_) return false;
+  std::vector<ElfImport> undefined_in(std::span<const Image* const> images,
+                                      std::span<const ElfImport> symbols) const {
+    std::vector<SymbolQuery> queries;
+    queries.reserve(symbols.size());
+    std::map<std::string_view, std::vector<const SymbolQuery*>> by_version_file;
+    for (const ElfImport& symbol : symbols)
+      by_version_file[symbol.version_file].push_back(
+          &queries.emplace_back(symbol.name, symbol.version, rule_));
+    std::vector<ElfImport> undefined;
+    for (auto& group : by_version_file) {
+      const std::string_view file = group.first;
+      const auto* named =
+          first_where(images, [&](const Image* image) { return image->elf().soname == file; });
+      if (!file.empty() && named) (*named)->elf().symbols->erase_defined(group.second);
+      if (file.empty() || !stops_at_provider_)
+        for (const Image* image : images) image->elf().symbols->erase_defined(group.second);
+      for (const SymbolQuery* query : group.second)
+        undefined.push_back(symbols[static_cast<std::size_t>(query - queries.data())]);
     }
-    const auto definer = std::ranges::find_if(
-        images, [&](const Image* image) { return image->elf().symbols->defines(query); });
-    if (definer == images.end()) return false;
-    std::rotate(images.begin(), definer, definer + 1);
-    return true;
+    std::ranges::sort(undefined, {}, &ElfImport::index);
+    return undefined;
   }
 
   // Whether another fault, or a library that is taken as present, answers for the symbol.
@@ -187,7 +191,7 @@ class ImporterCheck {
       return true;
     const ModuleId definer = definer_of(graph_, binding_.scope, importer_, symbol);
     if (definer == no_module)
-      return is_defined_in(brought_along_, symbol) ||
+      return undefined_in(binding_.brought_along, {&symbol, 1}).empty() ||
              (rule_ == VersionRule::musl && binding_.libc.version >= Version{1, 2, 4} &&
               text::matches_any_pattern(knowledge::musl_lfs64_names, symbol.name));
     last_definer_ = graph_[definer].image;
@@ -223,7 +227,6 @@ class ImporterCheck {
   const ElfImage& elf_;
   VersionRule rule_;
   bool stops_at_provider_;
-  std::vector<const Image*> brought_along_{binding_.brought_along.begin(), binding_.brought_along.end()};
   const Image* last_definer_ = nullptr;
   std::vector<SymbolUse> uses_;
   std::map<std::pair<Code, ModuleId>, Fault> faults_;
