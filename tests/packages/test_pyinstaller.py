@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from support import elf, packages, pe
-from support.depscan import advice, scan
+from support import elf, packages, pe, wine
+from support.depscan import UNDER_WINE, advice, scan
 from support.tools import patch, write
 
 CORE = "onnxruntime/capi/onnxruntime_pybind11_state.pyd"
@@ -51,10 +51,9 @@ def test_onnx_runtimes_providers_left_out(here):
     command = scan(program, "--look-in", here / "venv").only("missing-library", "not-bundled")["fixes"][0][
         "command"
     ]
-    assert (
-        all(f'{name};onnxruntime/capi"' in command for name in PROVIDERS)
-        and '"venv/Lib/site-packages' in command
-    )
+    # A path of Linux would mean nothing to the build.
+    source = wine.spelt(site) if UNDER_WINE else "venv/Lib/site-packages"
+    assert all(f'{name};onnxruntime/capi"' in command for name in PROVIDERS) and f'"{source}' in command
 
     scan(
         windows_onefile(
