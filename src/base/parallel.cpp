@@ -5,14 +5,13 @@
 #include <exception>
 #include <mutex>
 #include <system_error>
-#include <thread>
 #include <vector>
 
 namespace depscan {
 
 namespace {
 thread_local bool sharing_work = false;
-void (*prepare_thread)() = nullptr;
+ThreadSetup thread_setup;
 
 unsigned thread_count(unsigned jobs) {
   static const unsigned processors = std::thread::hardware_concurrency();
@@ -21,8 +20,8 @@ unsigned thread_count(unsigned jobs) {
 
 }  // namespace
 
-void on_thread_start(void (*prepare)()) {
-  prepare_thread = prepare;
+void set_up_threads(ThreadSetup setup) {
+  thread_setup = setup;
 }
 
 bool has_idle_threads(unsigned jobs) {
@@ -53,12 +52,13 @@ void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std
   for (std::size_t running = 1; running < std::min<std::size_t>(thread_count(jobs), count); ++running) {
     try {
       helpers.emplace_back([&] {
-        if (prepare_thread) prepare_thread();
+        if (thread_setup.by_itself) thread_setup.by_itself();
         drain();
       });
     } catch (const std::system_error&) {
       break;  // the threads that did start share the work
     }
+    if (thread_setup.by_creator) thread_setup.by_creator(helpers.back());
   }
   drain();
   for (std::thread& helper : helpers) helper.join();

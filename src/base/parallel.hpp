@@ -2,11 +2,18 @@
 
 #include <cstddef>
 #include <functional>
+#include <thread>
 
 namespace depscan {
 
-// Has each thread of parallel_for call this first. To be set before any starts.
-void on_thread_start(void (*prepare)());
+// What is done for each thread that parallel_for starts.
+struct ThreadSetup {
+  void (*by_creator)(std::thread&) = nullptr;
+  void (*by_itself)() = nullptr;
+};
+
+// To be called before any starts.
+void set_up_threads(ThreadSetup setup);
 
 // Whether parallel_for would use more than this thread.
 bool has_idle_threads(unsigned jobs);

@@ -1,6 +1,8 @@
 #include "os/tuning.hpp"
 
 #include <malloc.h>
+#include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -44,6 +46,19 @@ void tune_heap() {
     ::madvise(start, static_cast<std::size_t>(end - start) / page * page, MADV_HUGEPAGE);
 }
 
+void move_to_another_processor(std::thread& thread) {
+  // Some seccomp filters, such as systemd's ~@resources, kill a process that sets an affinity.
+  if (::prctl(PR_GET_SECCOMP) != 0) return;
+  cpu_set_t allowed{};
+  const int own = ::sched_getcpu();
+  if (own < 0 || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(own, &others);
+  ::pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
+  // It has moved, and is free again to go where the scheduler wants it.
+  ::pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
+}
+
 // Each is harmless where the system refuses it. Setting a flag to its own value copies the credentials.
 void make_files_private_to_thread() {
   // Not unshare, which is an offence in some sandboxes.
@@ -57,6 +72,7 @@ void make_files_private_to_thread() {
 #else
 
 void tune_heap() {}
+void move_to_another_processor(std::thread& /*thread*/) {}
 void make_files_private_to_thread() {}
 
 #endif

@@ -1,14 +1,16 @@
 """Scans that are larger than the process's limits. What they cost is for scripts/bench."""
 
 import json
+import os
 import resource
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from support import crowds, elf, pe
-from support.depscan import run, scan
+from support import crowds, elf, pe, tools
+from support.depscan import PROGRAM, run, scan
 from support.tools import write
 
 pytestmark = pytest.mark.whole
@@ -70,6 +72,21 @@ def test_a_shortage_of_descriptors_is_no_finding(here):
     report = scan(here, "--jobs", "1", **limited(resource.RLIMIT_NOFILE, 4))
     assert (report.exit_code, report.all_findings) == (2, [])
     assert "ran out of file descriptors" in report.document["errors"][0]["message"]
+
+
+def test_threads_work_where_they_cannot_be_moved(here):
+    for name in ("one", "two", "three"):
+        elf.program(here / "bin" / name, needs=["libgone.so"])
+    arguments = ["--json", "--jobs", "3", here / "bin"]
+    expected = run(*arguments).stdout
+    processor = min(os.sched_getaffinity(0))
+    assert run(*arguments, preexec_fn=lambda: os.sched_setaffinity(0, {processor})).stdout == expected
+
+    forbid = here / "forbid_affinity"
+    tools.run("gcc", "-o", forbid, tools.FIXTURES / "forbid_affinity.c")
+    assert subprocess.run([forbid, "taskset", "-c", str(processor), "true"]).returncode == -signal.SIGSYS
+    done = subprocess.run([forbid, PROGRAM, *arguments], env={}, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, expected)
 
 
 def test_a_long_search_path_is_searched_in_order(here):
