@@ -24,7 +24,7 @@ def _times(commands: tuple[str, ...], runs: int) -> list[list[float]]:
 def milliseconds(*commands: str) -> list[float]:
     """The median time of each, with warm caches. They take turns, so that a slow spell hits them all."""
     slowest = max(times[0] for times in _times(commands, 1))
-    rounds = [_times(commands, max(1, min(50, int(0.5 / slowest)))) for _ in range(7 if slowest < 2 else 3)]
+    rounds = [_times(commands, max(1, min(50, int(0.5 / slowest)))) for _ in range(7 if slowest < 10 else 3)]
     return [
         1000 * statistics.median(time for turn in rounds for time in turn[index])
         for index in range(len(commands))
