@@ -35,6 +35,9 @@ MemberFilter::Keep choose(const Member& member, std::string_view start) {
       text::matches_any_pattern(places_of_settings, member.name) || text::has(member.name, "blobs/sha"))
     return Keep::content;
   if (start.starts_with('{') && name.size() >= 64) return Keep::content;  // an image's configuration
+  // Starting a container reads /etc/passwd, and its scripts may read any setting.
+  if (member.size < small && (member.name.starts_with("etc/") || text::has(member.name, "/etc/")))
+    return Keep::content;
   // A file that should be a binary and is none, such as an LFS pointer: the report says what it is.
   const bool should_be_binary = knowledge::is_named_as_binary(name) || member.executable == true;
   if (!should_be_binary) return Keep::start;

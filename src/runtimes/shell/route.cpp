@@ -124,10 +124,10 @@ class Follower {
     const Entry entry = files.find(step.path);
     if (entry.is_folder()) return stop(std::move(step), Obstacle::folder);
     if (entry.kind == EntryKind::denied) return stop(std::move(step), Obstacle::denied);
-    const std::string start = files.read_text(step.path, 4096).value_or("");
     if (step.path.empty() || system().binary_at(step.path)) return follow_program(std::move(step), depth);
     if (text::matches_any_pattern("*.bat *.cmd", text::lower(step.path)))
       return follow_calls(read_batch_calls(site_, {step.start, step.path}), step, depth, Doubt::batch_file);
+    const std::string start = files.read_text(step.path, 4096).value_or("");
     if (start.starts_with("\xef\xbb\xbf#!")) return stop(std::move(step), Obstacle::byte_order_mark);
     if (const std::optional<Shebang> shebang = read_shebang(start))
       return follow_shebang(std::move(step), *shebang, depth, shebangs);
