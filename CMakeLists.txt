@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(depscan VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Tells you why a native library will not load")
+project(depscan VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "Tells you why a native library will not load")
 
 set(DEPSCAN_LIEF AUTO CACHE STRING "Build the LIEF reader: ON, OFF, or AUTO (when LIEF is found)")
 option(DEPSCAN_STATIC "Link one file that needs no library" OFF)

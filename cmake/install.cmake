@@ -11,7 +11,7 @@ if(TARGET depscan_lief)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lief)
   file(CREATE_LINK ${lief_folder} ${PROJECT_BINARY_DIR}/lief/needed SYMBOLIC)
   file(RELATIVE_PATH from_program /${CMAKE_INSTALL_BINDIR} /${private_libraries})
-  set_target_properties(depscan PROPERTIES INSTALL_RPATH "$ORIGIN/${from_program};$ORIGIN/lief")
+  target_compile_definitions(depscan PRIVATE DEPSCAN_LIEF_FOLDER="${from_program}")
   set_target_properties(depscan_lief PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/needed")
   set_target_properties(depscan depscan_lief PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS depscan_lief RUNTIME_DEPENDENCY_SET carried DESTINATION ${private_libraries})
@@ -34,7 +34,8 @@ write_basic_package_version_file(depscan-config-version.cmake COMPATIBILITY AnyN
 install(FILES packaging/depscan-config.cmake ${PROJECT_BINARY_DIR}/depscan-config-version.cmake
         DESTINATION ${package_folder})
 
-install(FILES packaging/depscan.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+configure_file(packaging/depscan.1 depscan.1 @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/depscan.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/completion.bash RENAME depscan
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES packaging/completion.zsh RENAME _depscan DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
@@ -44,7 +45,7 @@ install(DIRECTORY docs TYPE DOC)
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_FILE_NAME depscan-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_CONTACT "The depscan maintainers")
-set(CPACK_PACKAGE_DESCRIPTION "Walks the dependencies of a DLL, EXE or .so as the real loader would, without
+set(CPACK_PACKAGE_DESCRIPTION "Walks the dependencies of a DLL, EXE, .so or .dylib as the real loader would, without
 running it, and reports what is missing or mismatched, with a cause and a fix.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -9,21 +9,17 @@
 #include "fs/read_error.hpp"
 
 namespace depscan {
-namespace {
 
-// A device number for an archive's FileIds. It counts down from the top, far from real devices.
 std::uint64_t unused_device_number() {
   static std::atomic<std::uint64_t> next = UINT64_MAX;
   return next--;
 }
 
-}  // namespace
-
 ArchiveFiles::ArchiveFiles(const FileSystem& files, const std::string& archive_path, Bytes archive,
-                           std::vector<Member> members, MountKind kind)
+                           std::vector<Member> members, MountKind kind, std::optional<std::uint64_t> device)
     : FileSystemView(files),
       mount_{archive_path, archive_path + "!", kind},
-      device_(unused_device_number()),
+      device_(device ? *device : unused_device_number()),
       archive_(std::move(archive)),
       members_(std::move(members)) {
   nodes_[mount_.folder].number = members_.size();

@@ -6,13 +6,17 @@
 
 namespace depscan {
 
+// A device number for an archive's FileIds. It counts down from the top, far from real devices.
+std::uint64_t unused_device_number();
+
 // Shows an archive's members as a folder named "ARCHIVE!", beside all other files. Of two members with
 // one name the last counts, as it does when they are unpacked.
 class ArchiveFiles : public FileSystemView {
  public:
   // `archive` owns the bytes that the members point into.
   ArchiveFiles(const FileSystem& files, const std::string& archive_path, Bytes archive,
-               std::vector<Member> members, MountKind kind = MountKind::package);
+               std::vector<Member> members, MountKind kind = MountKind::package,
+               std::optional<std::uint64_t> device = {});
 
   const std::string& folder() const { return mount_.folder; }
 

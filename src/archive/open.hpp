@@ -48,6 +48,7 @@ struct OpenArchive {
   std::vector<std::string> depends;  // the packages that are installed with a .deb or conda package
   DebianControl control;
   std::vector<std::string> required_libraries;  // see Rpm
+  std::optional<std::uint64_t> device;          // see KeptArchives
 };
 
 OpenArchive open_archive(ArchiveKind kind, Bytes bytes, Reader reader);

@@ -19,8 +19,21 @@ bool is_ascii(std::string_view text) {
 
 enum class Syntax { glob, table };
 
-bool last_character_fits(char last, std::string_view text) {
-  return last == '*' || last == '?' || last == '#' || last == '^' || text.ends_with(last);
+bool is_wildcard(char c) {
+  return c == '*' || c == '?' || c == '#' || c == '^';
+}
+
+// Rules out most patterns quickly, by their first characters and their last.
+bool may_match(std::string_view pattern, std::string_view text) {
+  if (!is_wildcard(pattern.back()) && !text.ends_with(pattern.back())) return false;
+  const auto different = std::ranges::mismatch(pattern, text).in1;
+  return different == pattern.end() || is_wildcard(*different) ||
+         std::any_of(pattern.begin(), different, is_wildcard);
+}
+
+// The first place from `start` at which the pattern may match, or the end of the text.
+std::size_t next_start(std::string_view pattern, std::string_view text, std::size_t start) {
+  return is_wildcard(pattern.front()) ? start : std::min(text.find(pattern.front(), start), text.size());
 }
 
 bool matches_character(char wanted, char c, Syntax syntax) {
@@ -38,6 +51,7 @@ bool matches(std::string_view pattern, std::string_view text, Syntax syntax) {
     const char wanted = more ? pattern[in_pattern] : '\0';
     if (wanted == '*') {
       after_star = ++in_pattern;
+      if (after_star == pattern.size()) return true;
       star_end = in_text;
     } else if (wanted == '#' && syntax == Syntax::table && is_digit(text[in_text])) {
       while (in_text < text.size() && is_digit(text[in_text])) ++in_text;
@@ -47,7 +61,7 @@ bool matches(std::string_view pattern, std::string_view text, Syntax syntax) {
       ++in_text;
     } else if (after_star != std::string_view::npos) {
       in_pattern = after_star;
-      in_text = ++star_end;
+      in_text = star_end = next_start(pattern.substr(after_star), text, star_end + 1);
     } else {
       return false;
     }
@@ -76,12 +90,28 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
          (!is_ascii(left) && lower(left) == lower(right));
 }
 
+std::size_t find(std::string_view text, std::string_view part, std::size_t start) {
+  // std::string_view::find stops at each place that has the first character, which in a binary's constants is
+  // far too often. The compiler turns this search of a block for two inner characters into a few vector
+  // instructions.
+  constexpr std::size_t block = 64;
+  const std::size_t first = part.size() / 3;
+  const std::size_t second = 2 * part.size() / 3;
+  for (; part.size() > 1 && start + block + part.size() <= text.size(); start += block) {
+    const std::string_view rest = text.substr(start, block + part.size());
+    std::uint8_t pairs = 0;
+    for (std::size_t at = 0; at < block; ++at)
+      pairs |= static_cast<std::uint8_t>(static_cast<unsigned>(rest[at + first] == part[first]) &
+                                         static_cast<unsigned>(rest[at + second] == part[second]));
+    if (const std::size_t at = pairs == 0 ? std::string_view::npos : rest.find(part);
+        at != std::string_view::npos)
+      return start + at;
+  }
+  return text.find(part, start);
+}
+
 bool has(std::string_view text, std::string_view part) {
-  // find stops at each place that has the first character, which in a binary's constants is far too often.
-  constexpr std::size_t worth_a_table = 4096;
-  if (text.size() < worth_a_table || part.size() < 4) return text.find(part) != std::string_view::npos;
-  return std::boyer_moore_horspool_searcher(part.begin(), part.end())(text.begin(), text.end()).first !=
-         text.end();
+  return find(text, part) != std::string_view::npos;
 }
 
 bool has_word(std::string_view text, std::string_view word) {
@@ -143,9 +173,7 @@ bool matches_glob(std::string_view pattern, std::string_view text) {
 bool matches_any_pattern(std::string_view space_separated_patterns, std::string_view text) {
   for (std::string_view rest = space_separated_patterns; !rest.empty();) {
     const std::string_view pattern = rest.substr(0, rest.find(' '));
-    if (!pattern.empty() && last_character_fits(pattern.back(), text) &&
-        matches(pattern, text, Syntax::table))
-      return true;
+    if (!pattern.empty() && may_match(pattern, text) && matches(pattern, text, Syntax::table)) return true;
     rest.remove_prefix(std::min(rest.size(), pattern.size() + 1));
   }
   return false;

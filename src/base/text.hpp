@@ -20,10 +20,19 @@ constexpr bool is_letter(char c) {
 constexpr bool is_word_character(char c) {
   return is_digit(c) || is_letter(c) || c == '_';
 }
+// Most words differ in their length or first character, which spares a call of memcmp.
+constexpr bool is_any(std::string_view word, std::initializer_list<std::string_view> words) {
+  for (const std::string_view each : words)
+    if (each.size() == word.size() && (word.empty() || each.front() == word.front()) && each == word)
+      return true;
+  return false;
+}
 
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
+// As std::string_view::find, and quicker in a long text.
+std::size_t find(std::string_view text, std::string_view part, std::size_t start = 0);
 bool has(std::string_view text, std::string_view part);
 // Not as a part of a longer name.
 bool has_word(std::string_view text, std::string_view word);

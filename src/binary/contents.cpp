@@ -114,13 +114,12 @@ const ManagedFacts& managed_facts(const Binary& binary) {
 
 std::optional<ByteView> find_in_data(const Binary& binary, const ByteView& file, std::string_view marker,
                                      std::size_t before) {
-  const std::boyer_moore_horspool_searcher searcher(marker.begin(), marker.end());
   for (const Section& section : sections(binary, file)) {
     if (!text::starts_with_any(section.name, {".data", "__data", "__const"}) &&
         !text::matches_any_pattern(library_strings_of(binary).sections, section.name))
       continue;
     const std::string_view data = section.content.text();
-    const auto at = static_cast<std::size_t>(searcher(data.begin(), data.end()).first - data.begin());
+    const std::size_t at = text::find(data, marker);
     if (at < data.size() && at >= before) return section.content.from(at - before, "data");
   }
   return std::nullopt;

@@ -81,8 +81,6 @@ class ElfSymbols {
   // So does this, once.
   virtual const SpecialRelocations& special_relocations() const = 0;
   virtual bool defines(const SymbolQuery& query) const = 0;
-  // Quicker than asking for each.
-  virtual void erase_defined(std::vector<const SymbolQuery*>& queries) const;
 };
 
 // A table over lists that were read elsewhere. Their strings must outlive it.

@@ -133,6 +133,12 @@ std::vector<std::string> with_empty_values_apart(const std::vector<std::string>&
   return apart;
 }
 
+// It may only be a value that looks so.
+bool may_name(std::string_view argument, const Option& option) {
+  if (argument.starts_with("--")) return argument.substr(2).starts_with(option.name);
+  return argument.starts_with('-') && option.letter != '\0';
+}
+
 CommandLine split_command_line(const std::vector<std::string>& arguments) {
   CLI::App app;
   app.set_help_flag();
@@ -140,6 +146,9 @@ CommandLine split_command_line(const std::vector<std::string>& arguments) {
   app.allow_extras();
   std::map<const CLI::Option*, const Option*> rows;
   for (const Option& option : all_options()) {
+    // CLI11 compares each option that it is told of with all the earlier ones.
+    if (std::ranges::none_of(arguments, [&](const std::string& each) { return may_name(each, option); }))
+      continue;
     const std::string names =
         (option.letter != '\0' ? std::string{'-', option.letter, ','} : "") + "--" + std::string(option.name);
     CLI::Option* parsed = option.kind == ValueKind::none ? app.add_flag(names) : app.add_option(names);

@@ -221,8 +221,7 @@ std::string answer(Invocation& invocation, const OutputGuard& guard) {
 
 void run_command_line(const std::vector<std::string>& arguments) {
   os::tune_heap();
-  set_up_threads(
-      {.by_creator = os::move_to_another_processor, .by_itself = os::make_files_private_to_thread});
+  on_new_thread(os::move_to_another_processor);
   guard_against_shrinking_files();
   const bool has_own_window = is_started_from_explorer(arguments);
   if (has_own_window) keep_window_open();

@@ -16,6 +16,10 @@ struct Replacements {
   OnceMap<const InstalledPackage*, const InstalledPackage*> by_package;
 };
 
+struct UnmetInEnvironments {
+  OnceMap<std::pair<Manager, std::string>, std::vector<Unmet>, PairHash> by_home;
+};
+
 struct NeighbouringSites {
   OnceMap<std::pair<Manager, std::string>, std::vector<const PackageDatabase*>, PairHash> by_home;
 };
@@ -188,6 +192,22 @@ std::vector<Unmet> unmet_of(const System& system, const InstalledPackage& packag
       unmet.push_back({&package, &requirement, installed});
   }
   return unmet;
+}
+
+const std::vector<Unmet>& all_unmet_in(const System& system, Manager manager, const std::string& home) {
+  return system.workspace->caches.get<UnmetInEnvironments>().by_home.get({manager, home}, [&] {
+    std::vector<Unmet> all;
+    for (const InstalledPackage& package : database_at(system, manager, home).packages())
+      append(all, unmet_of(system, package));
+    return all;
+  });
+}
+
+std::vector<Unmet> unmet_around(const System& system, const std::string& site) {
+  std::vector<Unmet> all = all_unmet_in(system, Manager::pip, site);
+  if (const std::string prefix = conda_prefix_of(system.files(), site); !prefix.empty())
+    append(all, std::vector(all_unmet_in(system, Manager::conda, prefix)));
+  return all;
 }
 
 std::optional<Unmet> absent_dependency_for(const System& system, const InstalledPackage& package,

@@ -35,6 +35,10 @@ struct Unmet {
 const InstalledPackage* installed_for(const System& system, const InstalledPackage& asker,
                                       const Requirement& requirement);
 std::vector<Unmet> unmet_of(const System& system, const InstalledPackage& package);
+// Those of all the packages of a database.
+const std::vector<Unmet>& all_unmet_in(const System& system, Manager manager, const std::string& home);
+// Those of a site-packages, and of the conda environment that it lies in.
+std::vector<Unmet> unmet_around(const System& system, const std::string& site);
 // The dependency that is not installed and would have brought this library, as far as names tell.
 std::optional<Unmet> absent_dependency_for(const System& system, const InstalledPackage& package,
                                            const std::string& library);

@@ -170,7 +170,7 @@ const Region& region_of(const Scenario& scenario, const std::string& folder) {
 }
 
 Regions nearby_regions(const Scenario& scenario, const std::string& importer_folder,
-                       const std::vector<Place>& places, Thoroughness thoroughness) {
+                       const std::vector<Place>& places) {
   constexpr std::size_t most_nearby = 2000;
   const FileSystem& files = scenario.files();
   Neighbourhood nearby(scenario);
@@ -181,10 +181,7 @@ Regions nearby_regions(const Scenario& scenario, const std::string& importer_fol
     if (nearby.folder_count() > most_nearby) break;
     // /lib is often a link to /usr/lib, and one listing will do.
     if (place.source == Source::default_folder) {
-      const std::string folder = files.real_path(place.folder);
-      const Folders tops =
-          thoroughness == Thoroughness::all ? Folders{folder} : files.expand(folder, "*nvidia*");
-      for (const std::string& top : tops) nearby.add_below(top, 1, 200);
+      nearby.add_below(files.real_path(place.folder), 1, 200);
     } else if (place.source != Source::cache && !place.folder.empty()) {
       nearby.add_around(files.real_path(place.folder));
     }

@@ -12,12 +12,9 @@ using Regions = std::vector<const Region*>;
 // One folder by itself.
 const Region& region_of(const Scenario& scenario, const std::string& folder);
 
-// Only `all` has each subfolder of the system's library folders, of which there may be a hundred.
-enum class Thoroughness { usual_places, all };
-
 // Most likely first. None has one of this computer's own library folders, unless this is the machine.
 Regions nearby_regions(const Scenario& scenario, const std::string& importer_folder,
-                       const std::vector<Place>& places, Thoroughness thoroughness);
+                       const std::vector<Place>& places);
 
 // The folders given with --look-in, and their subfolders.
 Regions look_in_regions(const Scenario& scenario);

@@ -63,11 +63,12 @@ MarkerValues marker_values_for(const System& system, const std::string& site) {
 
 // Any other may be a plug-in's, as Octave's .oct is.
 bool has_data_ending(std::string_view path) {
-  constexpr auto endings = std::to_array<std::string_view>(
-      {"h",  "py", "pyc",  "gz",  "hpp",  "pyi", "cuh", "c",  "m",   "pm",   "pl",
-       "rb", "js", "json", "txt", "html", "png", "svg", "mo", "qml", "cmake"});
   const std::string_view end = path.substr(path.size() - std::min<std::size_t>(path.size(), 6));
-  return text::has(end, ".") && contains(endings, end.substr(end.rfind('.') + 1));
+  const std::size_t dot = end.rfind('.');
+  return dot != std::string_view::npos &&
+         text::is_any(end.substr(dot + 1),
+                      {"h",  "py", "pyc",  "gz",  "hpp",  "pyi", "cuh", "c",  "m",   "pm",   "pl",
+                       "rb", "js", "json", "txt", "html", "png", "svg", "mo", "qml", "cmake"});
 }
 
 bool can_be_loaded(std::string_view path, Manager manager) {
@@ -215,15 +216,39 @@ const InstalledPackage* PackageDatabase::package_named(std::string_view name) co
   return found ? *found : nullptr;
 }
 
-std::vector<RecordedFile> PackageDatabase::files_named(const FileSystem& files, std::string_view name) const {
+std::vector<std::uint32_t> PackageDatabase::packages_that_may_have(const FileSystem& files,
+                                                                   std::string_view name) const {
+  std::vector<std::uint32_t> found;
+  // A system has hundreds of thousands of files, and most scans ask for one or two.
+  constexpr std::size_t worth_an_index = 3;
+  if (manager_ == Manager::dpkg && questions_++ < worth_an_index) {
+    const auto has_it = [&](const std::string& list) {
+      return text::has(record_bytes_at(files, list).view.text(), name);
+    };
+    for (std::uint32_t package = 0; package < packages_.size(); ++package)
+      if (std::ranges::any_of(packages_[package].lists, has_it)) found.push_back(package);
+    return found;
+  }
   const auto& index = by_stem_.get([&] { return index_of_stems(files, packages_); });
   const std::uint32_t stem = hash_of_stem(name);
-  const std::string wanted = text::lower(name);
-  std::vector<RecordedFile> found;
   for (auto row = std::ranges::lower_bound(index, std::pair(stem, 0U));
-       row != index.end() && row->first == stem; ++row) {
-    const InstalledPackage& package = packages_[row->second];
-    const auto& by_stem = files_by_package_.get(row->second, [&] {
+       row != index.end() && row->first == stem; ++row)
+    found.push_back(row->second);
+  return found;
+}
+
+std::vector<RecordedFile> PackageDatabase::files_named(const FileSystem& files, std::string_view name) const {
+  // pip and conda install on Windows and macOS too.
+  const auto fold = [&](std::string_view text) {
+    return manager_ == Manager::dpkg ? std::string(text) : text::lower(text);
+  };
+  const std::uint32_t stem = hash_of_stem(name);
+  const std::string wanted = fold(name);
+  std::vector<RecordedFile> found;
+  for (const std::uint32_t position :
+       by_name_of_file_.get(wanted, [&] { return packages_that_may_have(files, name); })) {
+    const InstalledPackage& package = packages_[position];
+    const auto& by_stem = files_by_package_.get(position, [&] {
       std::unordered_map<std::uint32_t, std::vector<std::string>> own;
       for (std::string& path : files_of(files, package)) own[hash_of_stem(path)].push_back(std::move(path));
       return own;
@@ -231,7 +256,7 @@ std::vector<RecordedFile> PackageDatabase::files_named(const FileSystem& files, 
     const std::vector<std::string>* namesakes = value_at(by_stem, stem);
     if (!namesakes) continue;
     for (const std::string& path : *namesakes)
-      if (const std::string own = text::lower(paths::file_name(path));
+      if (const std::string own = fold(paths::file_name(path));
           name.ends_with('.') ? own.starts_with(wanted) : own == wanted)
         found.push_back({&package, path});
   }

@@ -48,12 +48,15 @@ class PackageDatabase {
   void read_conda(const FileSystem& files, const std::string& prefix);
   void read_dpkg(const FileSystem& files, const std::string& root);
   std::string key_of(std::string_view name) const;
+  // Their positions, in order.
+  std::vector<std::uint32_t> packages_that_may_have(const FileSystem& files, std::string_view name) const;
 
   Manager manager_;
   std::deque<InstalledPackage> packages_;
   std::unordered_map<std::string, const InstalledPackage*> by_name_;
-  // A system has hundreds of thousands of files, and a scan asks for a few. So this only narrows the packages
-  // down: pairs of a name's hash and a package's index, sorted.
+  mutable std::atomic<std::size_t> questions_ = 0;
+  OnceMap<std::string, std::vector<std::uint32_t>> by_name_of_file_;
+  // Pairs of a name's hash and a package's position, sorted.
   Once<std::vector<std::pair<std::uint32_t, std::uint32_t>>> by_stem_;
   OnceMap<std::uint32_t, std::unordered_map<std::uint32_t, std::vector<std::string>>> files_by_package_;
 };

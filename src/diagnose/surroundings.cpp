@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
@@ -21,6 +22,14 @@ bool is_driver_without_module(const Scenario& scenario, const std::string& name)
          system.machine.link_root.empty() && !system.read_text(SimulatedPath(nvidia->kernel_module_report));
 }
 
+// Listing these would take longer than all the rest of a scan.
+void drop_folders_of_system(const FileSystem& files, std::vector<Place>& places) {
+  std::vector<FileId> of_system;
+  for (const Place& place : places)
+    if (place.source == Source::default_folder) of_system.push_back(files.find(place.folder).id);
+  std::erase_if(places, [&](const Place& place) { return contains(of_system, files.find(place.folder).id); });
+}
+
 }  // namespace
 
 std::string_view Copy::name() const {
@@ -29,16 +38,15 @@ std::string_view Copy::name() const {
 
 const Surroundings::Area& Surroundings::area_of(const std::string& name, ModuleId importer,
                                                 Phase phase) const {
-  const Thoroughness thoroughness =
-      is_driver_without_module(scenario_, name) ? Thoroughness::usual_places : Thoroughness::all;
   if (importer == no_module) importer = process_.graph().target;
   std::vector<Place> places = process_.places(importer, phase);
+  if (is_driver_without_module(scenario_, name)) drop_folders_of_system(scenario_.files(), places);
   const std::string home = paths::parent(process_.graph()[importer].path);
-  std::string key = text::format("{} {}", static_cast<int>(thoroughness), home);
+  std::string key = home;
   for (const Place& place : places)
     key += text::format("\n{} {}", place.folder, static_cast<int>(place.ignored));
   return areas_.get(key, [&] {
-    const Regions nearby = nearby_regions(scenario_, home, places, thoroughness);
+    const Regions nearby = nearby_regions(scenario_, home, places);
     // Of two mentions of one folder, the one that is searched counts.
     std::stable_partition(places.begin(), places.end(), std::mem_fn(&Place::is_searched));
     Area area;

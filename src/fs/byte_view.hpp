@@ -77,10 +77,6 @@ class ByteView {
            text().substr(offset, wanted.size()) == wanted;
   }
   std::string utf16(std::uint64_t offset, std::uint64_t byte_length) const;
-  // Starts to bring a byte into the processor's cache.
-  void prefetch(std::uint64_t offset) const {
-    if (offset < size_) __builtin_prefetch(data_ + offset);
-  }
 
  private:
   template <class Number>

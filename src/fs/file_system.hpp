@@ -88,6 +88,9 @@ class FileSystem {
   // False if "absent" may only mean that a snapshot did not record the path's folder.
   virtual bool shows(const std::string& /*path*/) const { return true; }
 
+  // False where it matters what is read: a snapshot is to hold it, or it costs a pass over an archive.
+  virtual bool may_be_read_ahead(const std::string& path) const { return !archive_of(path); }
+
   // The package that is shown as installed, if any. A cache of folders must have it in its key.
   virtual std::string_view overlay() const { return {}; }
   // The path without links, "." and "..".
@@ -144,6 +147,9 @@ class FileSystemView : public FileSystem {
   std::size_t position_in_stream(const Entry& file) const override { return base_.position_in_stream(file); }
   std::optional<bool> may_hold_tar(const Entry& file) const override { return base_.may_hold_tar(file); }
   bool shows(const std::string& path) const override { return base_.shows(path); }
+  bool may_be_read_ahead(const std::string& path) const override {
+    return !archive_of(path) && base_.may_be_read_ahead(path);
+  }
   Peek peek_in(const std::string& folder, std::size_t most) const override {
     return base_.peek_in(folder, most);
   }

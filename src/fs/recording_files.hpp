@@ -20,6 +20,7 @@ class RecordingFiles final : public FileSystemView {
   const Description* description_of(const Entry& file) const override {
     return base().description_of(note(file));
   }
+  bool may_be_read_ahead(const std::string& /*path*/) const override { return false; }
   Bytes read(const Entry& file) const override { return base().read(note(file)); }
   std::string read_start(const Entry& file, std::size_t most) const override {
     return base().read_start(note(file), most);

@@ -2,14 +2,16 @@
 #pragma once
 
 #include <array>
-
 #include <string>
 #include <string_view>
 
 namespace depscan::knowledge {
 
-// Where the names in the shared cache start, and where macOS 13 and later looks for each path again.
-constexpr std::string_view macos_own_paths = "/usr/lib/* /System/*";
+// The names in the shared cache start so.
+constexpr bool is_of_macos(std::string_view path) {
+  return path.starts_with("/usr/lib/") || path.starts_with("/System/");
+}
+// Where macOS 13 and later looks for each path again.
 constexpr std::string_view cryptex_folder = "/System/Volumes/Preboot/Cryptexes/OS";
 
 // Whether the shared cache is known to have a library of this path.

@@ -9,10 +9,10 @@ class Platform;
 
 // What the simulations of one scan share, so that no work is done twice. It never changes an answer.
 struct Workspace {
-  Workspace(Reader reader, unsigned job_count) : jobs(job_count), binaries(reader) {}
+  Workspace(const BinaryCache& cache, unsigned job_count) : jobs(job_count), binaries(cache) {}
 
   unsigned jobs;
-  BinaryCache binaries;
+  const BinaryCache& binaries;
   OnceByType caches;  // each platform and rule keeps its own
 };
 

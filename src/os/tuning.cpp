@@ -9,11 +9,10 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 #endif
 
-// A sanitizer has its own heap, and takes equal descriptors in two threads for one.
+// A sanitizer has its own heap.
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
 #define DEPSCAN_SANITIZED
@@ -62,22 +61,10 @@ void move_to_another_processor(std::thread& thread) {
   ::pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
 }
 
-// Gives the thread its own descriptor table and, by setting a flag to its present value, its own credentials.
-// Both calls may fail without harm.
-void make_files_private_to_thread() {
-  // Not unshare(), for which some sandboxes kill the process.
-#if defined(SYS_close_range)
-  constexpr unsigned close_range_unshare = 2;
-  ::syscall(SYS_close_range, ~0U, ~0U, close_range_unshare);
-#endif
-  ::prctl(PR_SET_KEEPCAPS, ::prctl(PR_GET_KEEPCAPS));
-}
-
 #else
 
 void tune_heap() {}
 void move_to_another_processor(std::thread& /*thread*/) {}
-void make_files_private_to_thread() {}
 
 #endif
 

@@ -10,8 +10,4 @@ void tune_heap();
 // A new thread may be queued behind its creator for milliseconds, which is all of a small scan.
 void move_to_another_processor(std::thread& thread);
 
-// For a thread that shares no open file with another. Opening files then takes no lock or count that the
-// other threads want too.
-void make_files_private_to_thread();
-
 }  // namespace depscan::os

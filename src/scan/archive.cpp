@@ -115,7 +115,8 @@ PartialResult scan_open_archive(const Context& context, const FileViews& views, 
                                 OpenArchive archive, const Nesting& nesting, bool is_optional) {
   const Nesting deeper = nesting.within(archive.members);
   if (archive.kind == ArchiveKind::zip && !is_optional)
-    check_other_members(archive.members, context.request().jobs);
+    context.archives().check_once(archive,
+                                  [&] { check_other_members(archive.members, context.request().jobs); });
   const std::string_view name = paths::file_name(file.path);
   Package package{.kind = package_kind_of(file.path, archive),
                   .path = file.path,
@@ -128,7 +129,7 @@ PartialResult scan_open_archive(const Context& context, const FileViews& views, 
   if (package.kind == PackageKind::deb || package.kind == PackageKind::rpm)
     make_links_relative(archive.members);
   const ArchiveFiles files(views.unconfined(), file.path, std::move(archive.bytes),
-                           std::move(archive.members));
+                           std::move(archive.members), MountKind::package, archive.device);
   if (holds_container_images(files, files.folder()))
     return scan_images(context, {files, files.folder(), file.path, file.tag}, views.unconfined());
   require_untagged(file.tag);
@@ -193,7 +194,7 @@ class InnerArchive {
     // A zip near the end of a program may only be one of its resources.
     if (is_program && kind == ArchiveKind::zip) is_at_top_ = false;
 
-    OpenArchive archive = open_archive(*kind, std::move(bytes), context_.request().reader);
+    OpenArchive archive = context_.archives().open(views_.plain(), path, *kind, std::move(bytes));
     if (kind == ArchiveKind::zip && !is_named_as_wheel(path)) {
       if (std::ranges::none_of(archive.members, may_be_native_code)) return {};
       if (!is_at_top_ && !text::lower(path).ends_with(".zip") && !is_named_for_a_runtime(path) &&
@@ -278,9 +279,10 @@ Nesting Nesting::within(const std::vector<Member>& members) const {
 
 PartialResult scan_archive(const Context& context, const FileViews& views, ArchiveFile file,
                            const Nesting& nesting) {
-  return scan_open_archive(context, views, {file.entry.path, file.tag},
-                           open_archive(file.kind, std::move(file.bytes), context.request().reader), nesting,
-                           /*is_optional=*/false);
+  return scan_open_archive(
+      context, views, {file.entry.path, file.tag},
+      context.archives().open(views.plain(), file.entry.path, file.kind, std::move(file.bytes)), nesting,
+      /*is_optional=*/false);
 }
 
 PartialResult scan_inner_archive(const Context& context, const FileViews& views, const Entry& archive,

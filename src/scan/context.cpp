@@ -13,6 +13,8 @@
 namespace depscan {
 namespace {
 
+constexpr std::uint64_t room_for_archives = 1 << 30;
+
 std::string absolute_or_empty(const std::string& path) {
   return path.empty() ? path : os::absolute_path(path);
 }
@@ -23,19 +25,19 @@ std::vector<std::string> all_absolute(std::vector<std::string> paths) {
 }
 
 // Every scenario copies the environment, so only what a loader or a rule asks about is kept.
-bool matters(const Platform& platform, const Variable& variable) {
-  return text::matches_any_pattern(platform.fold(platform.conventions.loader_variables),
-                                   platform.fold(variable.name)) ||
-         text::matches_any_pattern(knowledge::prefix_variables, variable.name) ||
-         text::matches_any_pattern(knowledge::runtime_variables, variable.name) ||
-         text::matches_any_pattern(knowledge::temporary_folder_variables, variable.name);
-}
-
 Machine with_wanted_variables(const Request& request, Machine machine) {
   // A script may read any variable.
   const bool follows_scripts = !request.command.empty() || !request.imports.empty() || request.error_log;
+  const Platform& platform = platform_for(machine.os);
+  const std::string of_loader = platform.fold(platform.conventions.loader_variables);
+  const auto matters = [&](const std::string& name) {
+    return text::matches_any_pattern(of_loader, platform.fold(name)) ||
+           text::matches_any_pattern(knowledge::prefix_variables, name) ||
+           text::matches_any_pattern(knowledge::runtime_variables, name) ||
+           text::matches_any_pattern(knowledge::temporary_folder_variables, name);
+  };
   std::erase_if(machine.environment, [&](const Variable& variable) {
-    return request.clean_environment || !(follows_scripts || matters(platform_for(machine.os), variable));
+    return request.clean_environment || !(follows_scripts || matters(variable.name));
   });
   return machine;
 }
@@ -51,9 +53,14 @@ const FileSystem& FileViews::as_seen_by(const Platform& platform) const {
   return platform.conventions.ignores_letter_case ? static_cast<const FileSystem&>(folded_) : plain();
 }
 
-Context::Context(const Request& request, Machine machine)
+Readings::Readings(const Request& request)
+    : binaries(request.reader),
+      archives(request.reader, request.profiles.size() > 1 ? room_for_archives : 0) {}
+
+Context::Context(const Request& request, Machine machine, std::shared_ptr<const Readings> earlier)
     : request_(request),
-      workspace_(request.reader, request.jobs),
+      readings_(earlier ? std::move(earlier) : std::make_shared<const Readings>(request)),
+      workspace_(readings_->binaries, request.jobs),
       given_(with_wanted_variables(request, std::move(machine))),
       views_(*given_.files, given_.link_root),
       policy_(request, views_.plain()),

@@ -1,6 +1,7 @@
 // A checked request, and what all of its targets share.
 #pragma once
 
+#include "archive/kept_archives.hpp"
 #include "diagnose/baseline.hpp"
 #include "fs/case_folding_files.hpp"
 #include "fs/rooted_files.hpp"
@@ -29,13 +30,22 @@ class FileViews {
   CaseFoldingFiles folded_;
 };
 
+// What has been read for a request, whichever machine it is judged on.
+struct Readings {
+  explicit Readings(const Request& request);
+
+  BinaryCache binaries;
+  KeptArchives archives;
+};
+
 class Context {
  public:
   // The machine's files are those whose paths the request names. Throws RequestError.
-  Context(const Request& request, Machine machine);
+  Context(const Request& request, Machine machine, std::shared_ptr<const Readings> earlier = nullptr);
 
   const Request& request() const { return request_; }
   const Workspace& workspace() const { return workspace_; }
+  const KeptArchives& archives() const { return readings_->archives; }
   const Policy& policy() const { return policy_; }
   const FileViews& views() const { return views_; }
   const FileSystem& files() const { return views_.plain(); }
@@ -73,6 +83,7 @@ class Context {
   void count_work(std::size_t done, std::size_t expected) const;
 
   const Request& request_;
+  std::shared_ptr<const Readings> readings_;
   Workspace workspace_;
   Machine given_;
   FileViews views_;

@@ -1,4 +1,5 @@
 // The entry of the C++ library, and of the command line.
+#include "base/parallel.hpp"
 #include "binary/lief/reader.hpp"
 #include "depscan/scan.hpp"
 #include "fs/disk_files.hpp"
@@ -14,7 +15,11 @@ struct Scan::State {
   Run run;
 };
 
-Scan::Scan(const Request& request) : state_(std::make_unique<State>(request)) {}
+Scan::Scan(const Request& request) {
+  const Team team(request.jobs);
+  state_ = std::make_unique<State>(request);
+}
+
 Scan::~Scan() = default;
 
 Result& Scan::result() {

@@ -107,7 +107,7 @@ MachineScan Run::scan_given(Request request, const Machine& here) {
 // `unknowns` hold for every target.
 MachineScan Run::scan_machine(Request request, Machine machine, std::vector<Unknown> unknowns) {
   const Context& context =
-      contexts_.emplace_back(requests_.emplace_back(std::move(request)), std::move(machine));
+      contexts_.emplace_back(requests_.emplace_back(std::move(request)), std::move(machine), readings_);
   MachineScan scan = scan_on(context);
   const std::vector<std::string> unheld = snapshot::unheld_files(context.machine());
   if (!unheld.empty())
@@ -131,6 +131,7 @@ void Run::run_on_profiles(const Request& request, const Machine& here) {
   if (request.for_snapshot || request.observation)
     throw RequestError("--on does not go with --snapshot or --trace");
   for (const std::string& name : request.profiles) profile_called(name);
+  readings_ = std::make_shared<const Readings>(request);
   MachineScan all;
   std::vector<std::string> done;
   for (const std::string& name : request.profiles) {

@@ -31,6 +31,7 @@ class Run {
   void finish(MachineScan scan) { result_ = result_of(std::move(scan), contexts_.back().policy()); }
 
   std::vector<StatedCase> stated_;
+  std::shared_ptr<const Readings> readings_;  // shared by the machines of --on
   std::deque<Request> requests_;
   std::optional<RecordingFiles> recording_;
   std::deque<Context> contexts_;

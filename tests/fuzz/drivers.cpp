@@ -244,7 +244,8 @@ std::string shell(std::string_view bytes) {
   MemoryFiles files;
   for (const char* path : {"/app/AppRun", "/app/a.bat", "/etc/passwd"})
     files.add_file(path, std::string(bytes));
-  const Workspace workspace(Reader::mapped, 1);
+  const BinaryCache binaries(Reader::mapped);
+  const Workspace workspace(binaries, 1);
   const depscan::shell::Site site({&platform_for(OperatingSystem::gnu_linux), &workspace, files.machine()},
                                   "/app");
   const std::string folder = site.spell("/app");

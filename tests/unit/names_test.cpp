@@ -20,6 +20,22 @@ TEST(Text, PatternsTakeDigitsOnlyInTables) {
   EXPECT_FALSE(text::matches_glob("*a*a*a*a*a*a*a*a*b", std::string(1000, 'a')));
 }
 
+TEST(Text, APatternMayFitLate) {
+  EXPECT_TRUE(text::matches_any_pattern("*ab*abc", "aab_ababc"));
+  EXPECT_TRUE(text::matches_any_pattern("lib#.so lib?x*", "lib?x"));
+  EXPECT_FALSE(text::matches_any_pattern("*ab*c lib", "libab"));
+}
+
+TEST(Text, FindHasNoBlindSpotBetweenItsBlocks) {
+  for (const std::string_view part : {"x", "xy", "xyzzy"}) {
+    for (std::size_t at = 0; at < 200; ++at) {
+      const std::string long_text = std::string(at, 'z').append(part).append(200 - at, 'y');
+      for (const std::size_t start : {std::size_t{0}, at, at + 1})
+        ASSERT_EQ(text::find(long_text, part, start), long_text.find(part, start)) << part << at;
+    }
+  }
+}
+
 TEST(Text, PrintableKeepsLettersAndSpellsTheRest) {
   EXPECT_EQ(text::printable("Größe\x1b\xc2\x9b\xff\xc0\xaf"), R"(Größe\x1b\xc2\x9b\xff\xc0\xaf)");
   EXPECT_EQ(text::from_utf16(text::to_utf16("库🙂")), "库🙂");

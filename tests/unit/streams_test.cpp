@@ -1,9 +1,11 @@
 // How often a compressed tar is read.
 #include <gtest/gtest.h>
 
+#include "archive/kept_archives.hpp"
 #include "archive/open.hpp"
 #include "archive/packed/formats.hpp"
 #include "base/format.hpp"
+#include "fs/disk_files.hpp"
 
 namespace depscan {
 namespace {
@@ -74,6 +76,22 @@ TEST_F(Streams, LayersShareAPass) {
   EXPECT_EQ(passes, 2);
   expect_content(lower, 1);
   EXPECT_EQ(passes, 2);
+}
+
+TEST(KeptArchives, OpenEachOnceWhileThereIsRoom) {
+  const Bytes tar = Bytes::in_memory(tar_member("file", "text") + std::string(1024, '\0'));
+  const DiskFiles files;
+  const KeptArchives archives(Reader::mapped, tar.view.size());
+  const auto open = [&](const char* path) { return archives.open(files, path, ArchiveKind::tar, tar); };
+  const OpenArchive first = open("/first.tar");
+  const OpenArchive second = open("/second.tar");
+  EXPECT_EQ(open("/first.tar").members.at(0).source, first.members.at(0).source);
+  EXPECT_NE(open("/second.tar").members.at(0).source, second.members.at(0).source);
+
+  int checks = 0;
+  for (const OpenArchive* each : {&first, &first, &second, &second})
+    archives.check_once(*each, [&] { ++checks; });
+  EXPECT_EQ(checks, 3);
 }
 
 }  // namespace

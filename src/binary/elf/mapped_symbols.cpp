@@ -41,19 +41,7 @@ class MappedSymbols final : public ElfSymbols {
         names_(facts) {}
 
   std::vector<ElfImport> imports() const override {
-    const std::uint32_t total = count();
-    std::vector<bool> copied(may_copy_ ? total : 0);
-    if (may_copy_) {
-      for (const SymbolReference& reference : symbol_references(dynamic_))
-        if (reference.kind == RelocationKind::copy && reference.symbol < total)
-          copied[reference.symbol] = true;
-    }
-    std::vector<std::uint32_t> indexes;
-    for (std::uint32_t index = 1; index < total; ++index) {
-      if (symbol(index)[Sym::st_shndx] != SHN_UNDEF && !(may_copy_ && copied[index])) continue;
-      indexes.push_back(index);
-      dynamic_.strings().prefetch(symbol(index)[Sym::st_name]);
-    }
+    const std::vector<std::uint32_t>& indexes = import_indexes_.get([&] { return indexes_of_imports(); });
     std::vector<ElfImport> found;
     found.reserve(indexes.size());
     Budget budget(dynamic_.layout().file());
@@ -92,14 +80,6 @@ class MappedSymbols final : public ElfSymbols {
 
   bool defines(const SymbolQuery& query) const override {
     return or_empty([&] { return gnu_.buckets.empty() ? in_classic_table(query) : in_gnu_table(query); });
-  }
-
-  void erase_defined(std::vector<const SymbolQuery*>& queries) const override {
-    try {
-      if (!gnu_.buckets.empty()) prefetch_entries(queries);
-    } catch (const ReadError&) {  // the look-ups meet the same damage
-    }
-    ElfSymbols::erase_defined(queries);
   }
 
  private:
@@ -148,6 +128,20 @@ class MappedSymbols final : public ElfSymbols {
     return static_cast<std::uint32_t>(total);
   }
 
+  std::vector<std::uint32_t> indexes_of_imports() const {
+    const std::uint32_t total = count();
+    std::vector<std::uint32_t> indexes;
+    for (std::uint32_t index = 1; index < total; ++index)
+      if (symbol(index)[Sym::st_shndx] == SHN_UNDEF) indexes.push_back(index);
+    if (!may_copy_) return indexes;
+    for (const SymbolReference& reference : symbol_references(dynamic_, Wanted::special))
+      if (reference.kind == RelocationKind::copy && reference.symbol > 0 && reference.symbol < total)
+        indexes.push_back(reference.symbol);
+    std::ranges::sort(indexes);
+    indexes.erase(std::unique(indexes.begin(), indexes.end()), indexes.end());
+    return indexes;
+  }
+
   bool matches(std::uint64_t index, const SymbolQuery& query) const {
     if (!dynamic_.strings().has_c_string(symbol(index)[Sym::st_name], query.name())) return false;
     const SymbolRecord entry = record(index);
@@ -166,36 +160,14 @@ class MappedSymbols final : public ElfSymbols {
     return gnu_.buckets.u32(std::uint64_t{4} * (hash % static_cast<std::uint32_t>(gnu_.buckets.size() / 4)));
   }
 
-  // The first symbol of a bucket, from `index` on, that has this hash and is wanted. Zero if there is none.
-  std::uint64_t find_in_bucket(std::uint64_t index, std::uint32_t hash, const auto& is_wanted) const {
-    for (std::uint32_t stored = 0; index != 0 && (stored & 1) == 0; ++index) {
-      stored = gnu_.hashes.u32(4 * (index - gnu_.first_symbol));
-      if ((stored | 1) == (hash | 1) && is_wanted(index)) return index;
-    }
-    return 0;
-  }
-
   bool in_gnu_table(const SymbolQuery& query) const {
     const std::uint32_t hash = query.gnu_hash();
-    const auto is_match = [&](std::uint64_t index) { return matches(index, query); };
-    return passes_filter(hash) && find_in_bucket(first_in_bucket(hash), hash, is_match) != 0;
-  }
-
-  // Each step of a look-up waits for memory. Taken for many symbols at a time, the waits overlap.
-  void prefetch_entries(const std::vector<const SymbolQuery*>& queries) const {
-    std::vector<std::pair<std::uint32_t, std::uint64_t>> likely;
-    for (const SymbolQuery* query : queries)
-      if (passes_filter(query->gnu_hash())) likely.emplace_back(query->gnu_hash(), 0);
-    for (auto& [hash, index] : likely) {
-      index = first_in_bucket(hash);
-      gnu_.hashes.prefetch(4 * (index - gnu_.first_symbol));
+    std::uint64_t index = passes_filter(hash) ? first_in_bucket(hash) : 0;
+    for (std::uint32_t stored = 0; index != 0 && (stored & 1) == 0; ++index) {
+      stored = gnu_.hashes.u32(4 * (index - gnu_.first_symbol));
+      if ((stored | 1) == (hash | 1) && matches(index, query)) return true;
     }
-    for (auto& [hash, index] : likely) {
-      index = find_in_bucket(index, hash, [](std::uint64_t /*index*/) { return true; });
-      table_.prefetch(index * entry_size_);
-      versions_.prefetch(2 * index);
-    }
-    for (const auto& [hash, index] : likely) dynamic_.strings().prefetch(symbol(index)[Sym::st_name]);
+    return false;
   }
 
   bool in_classic_table(const SymbolQuery& query) const {
@@ -219,6 +191,7 @@ class MappedSymbols final : public ElfSymbols {
   GnuHash gnu_;
   ByteView classic_;
   VersionNames names_;
+  Once<std::vector<std::uint32_t>> import_indexes_;
   Once<SpecialRelocations> special_;
 };
 

@@ -46,13 +46,15 @@ void read_relocations(const Dynamic& dynamic, const RelocationTable& table, Want
   if (wanted == Wanted::all)
     references.reserve(references.size() + end / entry_size -
                        std::min(table.relative_count, end / entry_size));
+  std::uint32_t last_plain = 0;  // relocations come in long runs of one type
   for (std::uint64_t index = table.relative_count; index < end / entry_size; ++index) {
     const std::uint64_t info = layout.record(entries, index * entry_size)[Rel::r_info];
     const auto symbol = static_cast<std::uint32_t>(elf64 ? info >> 32 : info >> 8);
     const auto type = static_cast<std::uint32_t>(elf64 ? info : info & 0xFF);
-    if (wanted == Wanted::special &&
-        (type == types.plain[0] || type == types.plain[1] || type == types.plain[2]))
+    if (wanted == Wanted::special && (type == last_plain || contains(types.plain, type))) {
+      last_plain = type;
       continue;
+    }
     if (const auto reference = classify_relocation(types, symbol, type, is_call_table))
       references.push_back(*reference);
   }

@@ -1,14 +1,26 @@
 // Stands in for binary/lief in the program, which the linker then takes nothing of.
 #include <dlfcn.h>
 
+#include <filesystem>
+
 #include "cli/lief/module.hpp"
 
 namespace depscan::lief {
 namespace {
 
-// The program's RPATH leads to it. Null when it is not there.
+// Installed, or in the build tree. An RPATH would have every start search those folders for the C library.
+void* open_module() {
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
+  for (const char* place : {DEPSCAN_LIEF_FOLDER, "lief"})
+    if (void* handle = error ? nullptr : ::dlopen((folder / place / DEPSCAN_LIEF_MODULE).c_str(), RTLD_LAZY))
+      return handle;
+  return nullptr;
+}
+
+// Null when it is not there.
 const Module* loaded_module() {
-  static void* const handle = ::dlopen(DEPSCAN_LIEF_MODULE, RTLD_LAZY);
+  static void* const handle = open_module();
   return handle ? static_cast<const Module*>(::dlsym(handle, module_symbol)) : nullptr;
 }
 

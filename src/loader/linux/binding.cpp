@@ -11,16 +11,12 @@
 #include "knowledge/generated_tables.hpp"
 #include "knowledge/known_exports.hpp"
 #include "knowledge/musl.hpp"
+#include "loader/linux/open_imports.hpp"
 #include "loader/linux/profile_versions.hpp"
 #include "loader/linux/refusals.hpp"
 
 namespace depscan {
 namespace {
-
-// By an importer and its direct dependencies: the imports that those do not define.
-struct OpenImports {
-  OnceMap<std::string, std::vector<ElfImport>> by_files;
-};
 
 // The libraries in scope that have no file to look symbols up in.
 struct Gaps {
@@ -67,27 +63,20 @@ Gaps gaps_in(const ElfBinding& binding) {
   return gaps;
 }
 
-VersionRule version_rule_of(const LoadGraph& graph) {
-  return graph.loader == LoaderKind::musl ? VersionRule::musl : VersionRule::glibc;
-}
-
 class ImporterCheck {
  public:
-  ImporterCheck(const ElfBinding& binding, const Gaps& gaps, const OpenImports& cache, ModuleId importer)
+  ImporterCheck(const ElfBinding& binding, const Gaps& gaps, ModuleId importer)
       : binding_(binding),
         gaps_(gaps),
-        cache_(cache),
         graph_(binding.graph),
         importer_(importer),
         elf_(graph_[importer].binary->elf()),
-        rule_(version_rule_of(graph_)),
-        stops_at_provider_(rule_ == VersionRule::glibc &&
-                           binding.libc.has(knowledge::glibc_traits::stops_at_named_library)) {}
+        rules_(lookup_rules_of(graph_, binding.libc)) {}
 
   BoundFile run() {
     BoundFile bound;
     try {
-      if (rule_ == VersionRule::glibc) check_versions();
+      if (rules_.version == VersionRule::glibc) check_versions();
       if (binding_.launch.settings.check_symbols && binding_.pass.binds_symbols)
         bound.unchecked = check_symbols();
     } catch (const ReadError& error) {
@@ -173,44 +162,6 @@ class ImporterCheck {
     fault.tolerated = !fatal;
   }
 
-  // Nearly every symbol comes from a direct dependency, and that answer holds in any process.
-  const std::vector<ElfImport>& open_imports() const {
-    std::vector<const Binary*> nearby{graph_[importer_].binary};
-    for (const Need& need : graph_[importer_].needs)
-      if (need.kind == NeedKind::import && graph_[need.module].binary)
-        nearby.push_back(graph_[need.module].binary);
-    std::string key(reinterpret_cast<const char*>(nearby.data()), nearby.size() * sizeof(void*));
-    key += {static_cast<char>(rule_), static_cast<char>(stops_at_provider_)};
-    return cache_.by_files.get(key, [&] {
-      std::vector<ElfImport> strong = elf_.symbols->imports();
-      std::erase_if(strong, [](const ElfImport& symbol) { return symbol.weak; });
-      return undefined_in(std::span(nearby).subspan(1), strong);
-    });
-  }
-
-  std::vector<ElfImport> undefined_in(std::span<const Binary* const> binaries,
-                                      std::span<const ElfImport> symbols) const {
-    std::vector<SymbolQuery> queries;
-    queries.reserve(symbols.size());
-    std::map<std::string_view, std::vector<const SymbolQuery*>> by_version_file;
-    for (const ElfImport& symbol : symbols)
-      by_version_file[symbol.version_file].push_back(
-          &queries.emplace_back(symbol.name, symbol.version, rule_));
-    std::vector<ElfImport> undefined;
-    for (auto& group : by_version_file) {
-      const std::string_view file = group.first;
-      const auto* named =
-          first_where(binaries, [&](const Binary* binary) { return binary->elf().soname == file; });
-      if (!file.empty() && named) (*named)->elf().symbols->erase_defined(group.second);
-      if (file.empty() || !stops_at_provider_)
-        for (const Binary* binary : binaries) binary->elf().symbols->erase_defined(group.second);
-      for (const SymbolQuery* query : group.second)
-        undefined.push_back(symbols[static_cast<std::size_t>(query - queries.data())]);
-    }
-    std::ranges::sort(undefined, {}, &ElfImport::index);
-    return undefined;
-  }
-
   // Whether another fault, or a library that is taken as present, answers for the symbol.
   bool is_accounted_for(const ElfImport& symbol, ModuleId provider) const {
     const auto matches = [&](std::string_view patterns) {
@@ -221,7 +172,8 @@ class ImporterCheck {
              std::ranges::any_of(gaps_.known_symbols, matches);
     if (!graph_[provider].binary) return true;
     // glibc has checked the version, and there is no more to check it against.
-    if (rule_ == VersionRule::glibc && graph_[provider].binary->elf().outline != ElfBinary::Outline::none)
+    if (rules_.version == VersionRule::glibc &&
+        graph_[provider].binary->elf().outline != ElfBinary::Outline::none)
       return true;
     const Fault* versions = value_at(faults_, std::pair(Code::missing_version, provider));
     return versions && !graph_[provider].binary->elf().version_definitions.empty() &&
@@ -230,14 +182,14 @@ class ImporterCheck {
 
   bool is_bound(const ElfImport& symbol, ModuleId provider) {
     // Where any definition will do, the file that had the last one is likely to have this one too.
-    const bool any_will_do = provider == no_module || !stops_at_provider_;
+    const bool any_will_do = provider == no_module || !rules_.stops_at_provider;
     if (any_will_do && last_definer_ && !symbol.copied &&
-        last_definer_->elf().symbols->defines({symbol.name, symbol.version, rule_}))
+        last_definer_->elf().symbols->defines({symbol.name, symbol.version, rules_.version}))
       return true;
     const ModuleId definer = definer_of(graph_, binding_.scope, importer_, symbol);
     if (definer == no_module)
-      return undefined_in(binding_.brought_along, {&symbol, 1}).empty() ||
-             (rule_ == VersionRule::musl && binding_.libc.version >= Version{1, 2, 4} &&
+      return undefined_in(binding_.brought_along, {&symbol, 1}, rules_).empty() ||
+             (rules_.version == VersionRule::musl && binding_.libc.version >= Version{1, 2, 4} &&
               text::matches_any_pattern(knowledge::musl_lfs64_names, symbol.name));
     last_definer_ = graph_[definer].binary;
     if (any_will_do) return true;
@@ -258,7 +210,8 @@ class ImporterCheck {
 
   UncheckedSymbols check_symbols() {
     std::optional<UncheckedSymbols> unchecked;
-    for (const ElfImport& symbol : open_imports()) {
+    const DirectLinks links(graph_, importer_, rules_);
+    for (const ElfImport& symbol : links.open_imports(*binding_.launch.system.workspace)) {
       const ModuleId provider = provider_of(symbol.version_file);
       if (is_accounted_for(symbol, provider) || is_bound(symbol, provider) ||
           use_of(symbol) == SymbolUse::none)
@@ -270,8 +223,9 @@ class ImporterCheck {
           continue;
         }
       }
-      const bool lazy = rule_ == VersionRule::glibc && !elf_.binds_now && use_of(symbol) == SymbolUse::call &&
-                        !binding_.pass.binds_now && binding_.launch.system.variable("LD_BIND_NOW").empty();
+      const bool lazy = rules_.version == VersionRule::glibc && !elf_.binds_now &&
+                        use_of(symbol) == SymbolUse::call && !binding_.pass.binds_now &&
+                        binding_.launch.system.variable("LD_BIND_NOW").empty();
       fault_for(Code::missing_symbol, provider)
           .symbols.push_back({std::string(symbol.name), std::string(symbol.version), lazy});
     }
@@ -280,12 +234,10 @@ class ImporterCheck {
 
   const ElfBinding& binding_;
   const Gaps& gaps_;
-  const OpenImports& cache_;
   const LoadGraph& graph_;
   ModuleId importer_;
   const ElfBinary& elf_;
-  VersionRule rule_;
-  bool stops_at_provider_;
+  LookupRules rules_;
   const Binary* last_definer_ = nullptr;
   std::vector<SymbolUse> uses_;
   std::map<std::pair<Code, ModuleId>, Fault> faults_;
@@ -326,12 +278,10 @@ ModuleId definer_of(const LoadGraph& graph, const Scope& scope, ModuleId importe
 std::vector<BoundFile> bind_elf(const ElfBinding& binding, const std::vector<ModuleId>& importers) {
   const Gaps gaps = gaps_in(binding);
   const Workspace& workspace = *binding.launch.system.workspace;
-  const auto& cache = workspace.caches.get<OpenImports>();
-  constexpr std::size_t worth_a_thread = 12;
-  const bool heavy = binding.launch.settings.check_symbols && importers.size() >= worth_a_thread;
+  const bool heavy = binding.launch.settings.check_symbols && binding.graph.size() >= files_worth_a_thread;
   std::vector<BoundFile> bound(importers.size());
   parallel_for(importers.size(), heavy ? workspace.jobs : 1, [&](std::size_t index) {
-    bound[index] = ImporterCheck(binding, gaps, cache, importers[index]).run();
+    bound[index] = ImporterCheck(binding, gaps, importers[index]).run();
   });
   return bound;
 }

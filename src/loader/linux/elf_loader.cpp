@@ -11,6 +11,7 @@
 #include "knowledge/package_set.hpp"
 #include "knowledge/platform_words.hpp"
 #include "knowledge/runtimes.hpp"
+#include "loader/linux/open_imports.hpp"
 
 namespace depscan {
 namespace {
@@ -224,24 +225,29 @@ ModuleId ElfLoader::resolve(Want want, Load& load) {
 
 // Opening files is most of a small scan. These searches only fill the caches for the real ones.
 void ElfLoader::read_ahead(std::span<const ModuleId> importers) const {
-  constexpr std::size_t worth_a_thread = 12;
-  if (!has_idle_threads(system().workspace->jobs)) return;
   std::vector<Want> wants;
   std::unordered_set<std::string_view> seen;
   for (const ModuleId id : importers)
     for (const ElfNeed& need : graph_[id].binary->elf().needs)
       if (need.kind == NeedKind::import && !names_.contains(need.name) && seen.insert(need.name).second)
         wants.push_back({.importer = id, .name = need.name});
-  if (wants.size() < worth_a_thread) return;
+  if (wants.size() < 2 || graph_.size() + wants.size() < files_worth_a_thread) return;
   parallel_for(wants.size(), system().workspace->jobs, [&](std::size_t index) {
     Lookup lookup{wants[index]};
     search(lookup);
   });
 }
 
-void ElfLoader::load_dependencies(Load& load) {
+// A file's symbols can be looked up as soon as its own needs are met, while the rest is still being sought.
+void ElfLoader::bind_ahead(ModuleId importer, const Pass& pass, const WorkAhead& ahead) const {
+  if (!settings().check_symbols || !pass.binds_symbols || graph_.size() < files_worth_a_thread) return;
+  ahead.add([links = DirectLinks(graph_, importer, lookup_rules_of(graph_, libc_)),
+             workspace = system().workspace] { links.read_ahead(*workspace); });
+}
+
+void ElfLoader::load_dependencies(Load& load, const WorkAhead& ahead) {
   for (std::size_t next = 0, level_end = 0; next < load.mapped.size(); ++next) {
-    if (next == level_end) {
+    if (next == level_end && ahead.is_wanted()) {
       read_ahead(std::span(load.mapped).subspan(next));
       level_end = load.mapped.size();
     }
@@ -263,6 +269,7 @@ void ElfLoader::load_dependencies(Load& load) {
         std::rotate(load.mapped.begin() + static_cast<std::ptrdiff_t>(next + 1), load.mapped.end() - 1,
                     load.mapped.end());
     }
+    if (ahead.is_wanted()) bind_ahead(id, load.pass, ahead);
   }
 }
 
@@ -281,7 +288,8 @@ std::vector<const Binary*> ElfLoader::brought_along(const Scope& scope) const {
 }
 
 Scope ElfLoader::link(const Scope& roots, Load& load) {
-  load_dependencies(load);
+  const WorkAhead ahead(system().workspace->jobs);
+  load_dependencies(load, ahead);
   std::erase_if(global_scope_, [&](ModuleId id) { return graph_[id].presence == Presence::rolled_back; });
   Scope scope = global_scope_;
   append(scope, closure_of(graph_, roots));

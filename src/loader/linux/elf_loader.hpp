@@ -2,6 +2,7 @@
 // They differ in where they look, and in what they accept.
 #pragma once
 
+#include "base/parallel.hpp"
 #include "loader/linux/binding.hpp"
 #include "loader/linux/installed_libc.hpp"
 #include "loader/loader.hpp"
@@ -88,7 +89,8 @@ class ElfLoader : public Loader {
   void presume_driver(Lookup& lookup);
   ModuleId resolve(Want want, Load& load);
   void read_ahead(std::span<const ModuleId> importers) const;
-  void load_dependencies(Load& load);
+  void bind_ahead(ModuleId importer, const Pass& pass, const WorkAhead& ahead) const;
+  void load_dependencies(Load& load, const WorkAhead& ahead);
 
   std::vector<const Binary*> brought_along(const Scope& scope) const;
   // Loads what the mapped files need, and binds them. Returns the scope that they were bound in.

@@ -29,7 +29,7 @@ Dyld::Stack Dyld::pushed(ModuleId owner, Stack below) {
 void Dyld::on_mapped(ModuleId id, const Want& /*want*/) {
   LoadedModule& module = graph_.modules[id];
   module.system = id != graph_.target && !system().machine.is_unseen &&
-                  text::matches_any_pattern(knowledge::macos_own_paths, system().spell(module.path).text());
+                  knowledge::is_of_macos(system().spell(module.path).text());
   images_.resize(graph_.size());
   images_[id] = {.folder = paths::parent(system().files().real_path(module.entry.path))};
   if (id == graph_.program) program_folder_ = images_[id].folder;

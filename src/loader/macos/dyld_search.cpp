@@ -13,10 +13,7 @@ namespace {
 
 constexpr std::string_view library_path = "DYLD_LIBRARY_PATH";
 constexpr std::string_view framework_path = "DYLD_FRAMEWORK_PATH";
-
-bool is_of_macos(std::string_view path) {
-  return text::matches_any_pattern(knowledge::macos_own_paths, path);
-}
+using knowledge::is_of_macos;
 
 // Homebrew links some formulae nowhere but into opt.
 std::vector<std::string> folders_of_managers(const MachOFacts& importer) {

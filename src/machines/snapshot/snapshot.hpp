@@ -1,4 +1,4 @@
-// A machine and one scan of it, in a small file. docs/snapshot-format.md states the format.
+// A machine and one scan of it, in a small file. docs/snapshots.md states the format.
 #pragma once
 
 #include "archive/archive.hpp"

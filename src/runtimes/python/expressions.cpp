@@ -24,6 +24,11 @@ bool yields(const Line& line) {
          text::has(line.text, "(yield");
 }
 
+bool is_generator(const Function& function) {
+  if (!function.is_generator) function.is_generator = std::ranges::any_of(function.definition, yields);
+  return *function.is_generator;
+}
+
 // The ways to load a library that belong to an object: cffi's, and ctypes' loaders and kernel32.
 std::optional<LoadFlags> flags_of_loading_method(std::string_view name, const Arguments& arguments) {
   if (name == "dlopen" || name == "LoadLibrary")
@@ -133,6 +138,7 @@ Value Walk::evaluate_operation(const Expr& expr, Frame& frame) {
 
 Value Walk::evaluate_display(const Expr& expr, Frame& frame) {
   List made;
+  made.items.reserve(expr.parts.size());
   for (const Expr& part : expr.parts) {
     Value value = evaluate(part.kind == Expr::Kind::starred ? part.parts.front() : part, frame);
     if (part.kind == Expr::Kind::starred) {
@@ -188,6 +194,7 @@ Value Walk::evaluate_comprehension(const Expr& expr, Frame& frame) {
 
 Arguments Walk::evaluate_arguments(const Expr& expr, Frame& frame) {
   Arguments arguments;
+  arguments.plain.reserve(expr.parts.size() - 1);
   for (const Expr& part : std::span(expr.parts).subspan(1)) {
     if (part.kind == Expr::Kind::keyword) {
       arguments.named[part.text] = evaluate(part.parts.front(), frame);
@@ -238,7 +245,7 @@ Value Walk::call(const Function& function, const Arguments& arguments, Frame& fr
   // The limits give way to a first call, and to a call that must run of a function that imports or loads.
   const bool is_spent = ++function.calls > (frame.calls >= deepest_call ? 1 : most_calls);
   if (is_foreign_standard || (is_spent && !(frame.is_relied_on() && mentions_loading(code))) ||
-      first_where(code, yields)) {
+      is_generator(function)) {
     std::ranges::for_each(arguments.plain, let_escape);
     // It may assign the names that it declares global, as pandas' config_prefix does.
     for (const Line& line : code)
@@ -257,7 +264,8 @@ Value Walk::call(const Function& function, const Arguments& arguments, Frame& fr
               .is_guarded = frame.is_guarded,
               .last_caught = frame.last_caught};
   std::size_t position = 0;
-  for (const Expr& parameter : parameters_of(code.front().text)) {
+  if (!function.parameters) function.parameters = parameters_of(code.front().text);
+  for (const Expr& parameter : *function.parameters) {
     Value value;
     if (parameter.kind == Expr::Kind::starred) {
       position = SIZE_MAX;

@@ -268,6 +268,7 @@ void Walk::execute(Module& module, bool is_required, int depth) {
   Frame frame{.module = &module, .importing = &module, .scope = module.scope, .depth = depth + 1};
   const std::size_t mark = doubtful_.size();
 
+  ahead_.begin(location);
   if (location.kind == Location::Kind::source) module.source = source_of(system(), location.file);
   module.is_open = !module.source && location.kind != Location::Kind::namespace_package;
   if (location.kind == Location::Kind::extension) {

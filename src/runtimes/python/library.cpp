@@ -139,7 +139,7 @@ bool is_modelled(std::string_view module) {
                          "pathlib", "glob", "platform", "site", "typing", "contextlib", "warnings"});
 }
 
-Value standard_value(std::string name, Walk& walk) {
+Value standard_value(std::string_view name, Walk& walk) {
   if (name == "None") return None();
   if (is_any(name, {"False", "typing.TYPE_CHECKING", "sys.frozen", "os.RTLD_LOCAL", "ctypes.RTLD_LOCAL",
                     "ctypes.DEFAULT_MODE"}))
@@ -163,10 +163,10 @@ Value standard_value(std::string name, Walk& walk) {
   if (member == "pathsep") return std::string(1, walk.system().platform->conventions.list_separator);
   if (member == "pardir") return std::string("..");
   if (member == "curdir") return std::string(".");
-  return Builtin{std::move(name)};
+  return Builtin{std::string(name)};
 }
 
-std::optional<Value> call_standard(const std::string& name, const Arguments& arguments, Walk& walk,
+std::optional<Value> call_standard(std::string_view name, const Arguments& arguments, Walk& walk,
                                    Frame& frame) {
   const Call call{arguments, walk, frame};
   const Dialect& dialect = *walk.python().dialect;

@@ -17,8 +17,8 @@ std::vector<std::string> module_names_in(const std::vector<ByteView>& constants,
   std::vector<std::string> names;
   for (const ByteView& part : constants) {
     const std::string_view data = part.text();
-    for (std::size_t at = data.find(start); at != std::string_view::npos && names.size() < most;
-         at = data.find(start, at + 1))
+    for (std::size_t at = text::find(data, start); at != std::string_view::npos && names.size() < most;
+         at = text::find(data, start, at + 1))
       if (at == 0 || data[at - 1] == 0) add_once(names, text::until_nul(data.substr(at, 200)));
   }
   return names;

@@ -9,7 +9,11 @@
 namespace depscan::python {
 
 Walk::Walk(const PythonRun& run, SearchMode search, Events& events)
-    : run_(run), search_(search), events_(events), path_(pointer_in<List>(heap_.list({}))) {}
+    : run_(run),
+      search_(search),
+      events_(events),
+      ahead_(events.system(), *run.installation),
+      path_(pointer_in<List>(heap_.list({}))) {}
 
 // A path made from __file__ or sys.prefix is depscan's own. A literal one, such as "/opt", is the machine's.
 std::optional<std::string> Walk::locate(const Value& path) const {

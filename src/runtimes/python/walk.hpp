@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "runtimes/python/finder.hpp"
+#include "runtimes/python/read_ahead.hpp"
 #include "runtimes/python/source/syntax.hpp"
 #include "runtimes/python/values.hpp"
 #include "runtimes/runtimes.hpp"
@@ -56,6 +57,9 @@ struct Function {
   Scope* closure = nullptr;
   Module* module = nullptr;
   mutable int calls = 0;
+  // These are worked out when first wanted.
+  mutable std::optional<bool> is_generator;
+  mutable std::optional<std::vector<Expr>> parameters;
 };
 
 // One module's or function's body, while it is followed.
@@ -220,6 +224,7 @@ class Walk {
   const PythonRun& run_;
   SearchMode search_;
   Events& events_;
+  SourcesAhead ahead_;
   Heap heap_;
   int nesting_ = 0;  // of the expressions that are being evaluated, in all frames
   std::deque<Scope> scopes_;
@@ -257,11 +262,11 @@ class Walk {
 };
 
 // library.cpp: a constant of the standard library, or else its name.
-Value standard_value(std::string name, Walk& walk);
+Value standard_value(std::string_view name, Walk& walk);
 // Whether the walk knows this module's names without reading it.
 bool is_modelled(std::string_view module);
 // Nothing for a function of which nothing is known.
-std::optional<Value> call_standard(const std::string& name, const Arguments& arguments, Walk& walk,
+std::optional<Value> call_standard(std::string_view name, const Arguments& arguments, Walk& walk,
                                    Frame& frame);
 
 // path_library.cpp: os.path, pathlib and glob.

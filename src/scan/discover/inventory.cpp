@@ -28,10 +28,6 @@ constexpr std::string_view program_endings = "#* x86_64 x86 x64 arm64 aarch64 bi
 // Beside those of archives. Deeper in a folder, an empty one is as likely a log.
 constexpr std::string_view download_names = "*.run *.pkg *.gem *.apk *.msix *.vsix *.gz *.xz *.bz2  *.zst";
 
-// Most files of most folders have one of these endings, which no name of a binary, model or archive has.
-constexpr auto everyday_endings = std::to_array<std::string_view>(
-    {"py", "pyc", "h", "hpp", "pyi", "js", "json", "txt", "html", "png", "svg"});
-
 // A part of a folder's listing, as work for one thread.
 struct Batch {
   std::string folder;
@@ -45,9 +41,13 @@ const Platform* platform_by_name(std::string_view name, std::string_view Convent
   return nullptr;
 }
 
+// Most files of most folders have one of these endings, which no name of a binary, model or archive has.
 bool has_everyday_ending(std::string_view name) {
   const std::size_t dot = name.rfind('.');
-  return dot != std::string_view::npos && contains(everyday_endings, name.substr(dot + 1));
+  return dot != std::string_view::npos &&
+         text::is_any(name.substr(dot + 1),
+                      {"py", "pyc", "h", "hpp", "pyi", "js", "json", "txt", "html", "png", "svg", "c", "cuh",
+                       "cmake", "md", "css", "mo", "pm", "rb"});
 }
 
 bool is_named_like_program(std::string_view name) {

@@ -220,9 +220,7 @@ class DyldMessage {
   Cause blame_symbol() {
     const std::string symbol = demangle(name_);
     const std::string& library = details_.expected_in;
-    const auto is_of_macos = [](const std::string& path) {
-      return text::matches_any_pattern(knowledge::macos_own_paths, path);
-    };
+    using knowledge::is_of_macos;
     if (is_of_macos(complaint_.file) && !is_of_macos(library) && library.starts_with('/')) {
       wording_.say("the {} in {} has taken the place of macOS' own, and lacks the {} that {} needs",
                    paths::file_name(library), paths::parent(library), symbol, importer_);
@@ -297,7 +295,7 @@ class DyldMessage {
       return Cause::wrong_system;
     }
     if (path.starts_with('/') && text::has(complaint_.file, ".app/") && !text::has(path, ".app/") &&
-        !text::matches_any_pattern(knowledge::macos_own_paths, path))
+        !knowledge::is_of_macos(path))
       return blame_release(path, formula);
     if (prefix || (!formula.empty() && !path.starts_with('@')))
       return blame_manager(prefix ? prefix->manager : knowledge::homebrew, formula);
@@ -319,7 +317,7 @@ class DyldMessage {
       wording_.advise("build or install it there, or correct the path");
       return Cause::not_installed;
     }
-    if (text::matches_any_pattern(knowledge::macos_own_paths, path)) {
+    if (knowledge::is_of_macos(path)) {
       wording_.say("{} needs {} as a part of macOS, and this release has none", importer_, name_);
       wording_.advise("use a build of it for this macOS");
       return Cause::too_old;

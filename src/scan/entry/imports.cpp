@@ -1,7 +1,9 @@
 // --import: an interpreter's process, with all that its code loads.
 #include "base/containers.hpp"
+#include "base/parallel.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "diagnose/installed_packages.hpp"
 #include "loader/platforms.hpp"
 #include "runtimes/config_files.hpp"
 #include "runtimes/python/installation.hpp"
@@ -88,6 +90,10 @@ PartialResult scan_python(const Context& context, const std::string& interpreter
   scenario.system = std::move(system);
   scenario.python = {installation, start.script, start.imports, start.main_module};
   scenario.premise = start.premise;
+  const WorkAhead ahead(context.request().jobs);
+  for (const std::string& site : installation->site_folders)
+    if (views.plain().may_be_read_ahead(site))
+      ahead.add([site, own = scenario.system] { unmet_around(own, site); });
   PartialResult results = scan_binary(context, views, std::move(scenario));
   results.scanned.front().report.subject = start.script.empty() ? "import " + text::join(start.imports, ", ")
                                                                 : std::string(paths::file_name(start.script));

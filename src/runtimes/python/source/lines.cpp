@@ -16,6 +16,13 @@ constexpr auto structural = [] {
   return table;
 }();
 
+constexpr auto in_names = [] {
+  std::array<bool, 256> table{};
+  for (std::size_t byte = 0; byte < table.size(); ++byte)
+    table.at(byte) = byte >= 0x80 || text::is_word_character(static_cast<char>(byte));
+  return table;
+}();
+
 bool opens_block(std::string_view statement) {
   const std::string_view word = first_word(statement);
   if (!is_any(word, {"match", "case"}))
@@ -125,9 +132,7 @@ Source::Source(std::string text) : text_(std::move(text)) {
 }
 
 std::string_view first_word(std::string_view text) {
-  const auto is_part = [](char c) {
-    return text::is_word_character(c) || static_cast<unsigned char>(c) >= 0x80;
-  };
+  const auto is_part = [](char c) { return in_names[static_cast<unsigned char>(c)]; };
   return {text.begin(), std::ranges::find_if_not(text, is_part)};
 }
 

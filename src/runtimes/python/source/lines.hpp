@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
+
 namespace depscan::python {
 
 // One simple statement, or the header of a compound one without its colon.
@@ -52,9 +54,7 @@ inline Block take_first(Block& block) {
 }
 
 std::string_view first_word(std::string_view text);
-inline bool is_any(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
+using text::is_any;
 
 // Where the string literal whose opening quote is at `start` ends; npos if it never does.
 std::size_t end_of_string(std::string_view text, std::size_t start, int depth = 0);

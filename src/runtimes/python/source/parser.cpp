@@ -39,7 +39,7 @@ Expr literal(std::string_view content, bool raw) {
   const std::size_t start = raw ? content.size() : std::min(content.find('\\'), content.size());
   std::string plain(content.substr(0, start));
   for (std::size_t at = start; at < content.size(); ++at) {
-    if (content[at] == '\\' && !raw) {
+    if (content[at] == '\\') {
       if (content.substr(at + 1, 1).find_first_of("xuUN01234567\n") == 0) return {};
       if (content.substr(at + 1, 1).find_first_of("\\'\"") == 0) ++at;
     }

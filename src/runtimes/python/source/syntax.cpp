@@ -1,8 +1,7 @@
 #include "runtimes/python/source/syntax.hpp"
 
-#include <unordered_map>
+#include <array>
 
-#include "base/containers.hpp"
 #include "base/text.hpp"
 #include "runtimes/python/source/parser.hpp"
 
@@ -63,20 +62,22 @@ void parse_assignment(Parser& parser, std::string_view line, Statement& statemen
 Kind kind_of(std::string_view line) {
   using enum Statement::Kind;
   // clang-format off
-  static const std::unordered_map<std::string_view, Kind> keywords{
+  static constexpr auto keywords = std::to_array<std::pair<std::string_view, Kind>>({
       {"import", import}, {"from", import_from}, {"def", function}, {"class", class_def}, {"with", with},
       {"if", if_test}, {"elif", elif_test}, {"else", else_clause}, {"for", for_loop}, {"while", while_loop},
       {"try", try_clause}, {"except", except_clause}, {"finally", finally_clause}, {"raise", raise},
       {"return", return_value}, {"break", break_loop}, {"continue", continue_loop}, {"assert", assertion},
       {"global", global}, {"nonlocal", global}, {"pass", pass}, {"del", pass},
-      {"async", class_def}};  // a coroutine is as opaque as a class
+      {"async", class_def}});  // a coroutine is as opaque as a class
   // clang-format on
   if (line.starts_with("lazy import ") || line.starts_with("lazy from "))
     return class_def;  // nor does this run
   if (line.starts_with('@')) return Kind::decorator;
   if (line.starts_with(R"(""")") && end_of_string(line, 0) == line.size()) return Kind::pass;
-  const Kind* kind = value_at(keywords, first_word(line));
-  return kind ? *kind : expression;
+  const std::string_view word = first_word(line);
+  for (const auto& [keyword, kind] : keywords)
+    if (line.starts_with(keyword.front()) && word == keyword) return kind;
+  return expression;
 }
 
 Statement parse_statement(const Line& line) {
