@@ -8,24 +8,29 @@ from pathlib import Path
 from timing import RELEASE, milliseconds, peak_megabytes, print_heading, print_row
 
 MOST_GROWTH = 12
-# The functions of tests/support/crowds.py, with the smaller count and the report's format.
+# The functions of tests/support/crowds.py, with the smaller count and what depscan is asked.
 CROWDS = [
-    ("programs_and_failing_plug_ins", 500, "tree"),
-    ("failing_programs", 500, "tree"),
-    ("failing_programs", 500, "html"),
-    ("torch_libraries", 100, "tree"),
-    ("tree", 1000, "json"),
-    ("chain", 1000, "json"),
-    ("libraries", 6600, "json"),
-    ("files", 100_000, "tree"),
-    ("layers_of_a_compressed_image", 90, "tree"),
-    ("archives_in_a_compressed_tar", 90, "tree"),
+    ("programs_and_failing_plug_ins", 500, ""),
+    ("failing_programs", 500, ""),
+    ("failing_programs", 500, "--format html"),
+    ("torch_libraries", 100, ""),
+    ("tree", 1000, "--json"),
+    ("chain", 1000, "--json"),
+    ("libraries", 6600, "--json"),
+    ("files", 100_000, ""),
+    ("layers_of_a_compressed_image", 90, ""),
+    ("archives_in_a_compressed_tar", 90, ""),
+    ("two_releases", 500, "diff --json"),
+    ("tree", 200, "bundle --for debian-12 -o {out}"),
+    ("conda_packages", 300, ""),
+    ("chain_of_dylibs", 500, "--json"),
+    ("failing_mac_programs", 500, ""),
 ]
 
 
-def holds(work: str, small: str, large: str) -> bool:
-    memory = [peak_megabytes(small), peak_megabytes(large)]
-    times = milliseconds(small, large)
+def holds(work: str, small: str, large: str, prepare: str = "") -> bool:
+    memory = [peak_megabytes(command, prepare) for command in (small, large)]
+    times = milliseconds(small, large, prepare=prepare)
     growth = [times[1] / times[0], memory[1] / memory[0]]
     sizes = (f"{times[index]:,.0f} ms, {memory[index]:,.0f} MB" for index in (0, 1))
     print_row(work, *sizes, *(f"{factor:.1f}" for factor in growth))
@@ -38,9 +43,11 @@ def crowd(top: str, kind: str, count: int) -> str:
     ).strip()
 
 
-def crowd_holds(top: str, kind: str, count: int, output: str) -> bool:
-    small, large = (f"{RELEASE} --format {output} {crowd(top, kind, size)}" for size in (count, 10 * count))
-    return holds(f"{count:,} {kind.replace('_', ' ')}, as {output}", small, large)
+def crowd_holds(top: str, kind: str, count: int, asked: str) -> bool:
+    out = Path(top, "out")
+    small, large = (f"{RELEASE} {asked.format(out=out)} {crowd(top, kind, n)}" for n in (count, 10 * count))
+    work = f"{count:,} {kind.replace('_', ' ')} {asked.partition(' -o')[0]}"
+    return holds(work.strip(), small, large, f"rm -rf {out}" if "{out}" in asked else "")
 
 
 def scan_a_million_libraries(top: str) -> None:

@@ -8,8 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-RELEASE = "build/release/depscan"
-STATIC = "build/static/depscan"
+# Installed by scripts/bench. As the linker leaves a program in the page cache, it starts more slowly.
+RELEASE = "build/bench/release/bin/depscan"
+STATIC = "build/bench/static/bin/depscan"
 
 
 def _times(commands: tuple[str, ...], runs: int, prepare: str) -> list[list[float]]:
@@ -33,8 +34,10 @@ def milliseconds(*commands: str, prepare: str = "") -> list[float]:
     ]
 
 
-def peak_megabytes(command: str) -> float:
+def peak_megabytes(command: str, prepare: str = "") -> float:
     """Also makes sure that the scan which is timed is one that works."""
+    if prepare:
+        subprocess.run(shlex.split(prepare), check=True)
     done = subprocess.run(
         ["/usr/bin/time", "--format=%M", *shlex.split(command)],
         stdout=subprocess.DEVNULL,

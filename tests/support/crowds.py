@@ -9,7 +9,7 @@ import os
 import random
 import tarfile
 
-from support import archives, elf, graphs, packages, pe
+from support import archives, elf, graphs, macho, packages, pe
 from support.tools import cached, write
 
 SLOT = "slot0000000"
@@ -78,6 +78,55 @@ def tree(folder, count):
 
 def chain(folder, count):
     return graphs.build(folder, graphs.chain(count))
+
+
+def two_releases(folder, count):
+    """In `b`, each library has dropped an export and lacks a library of its own. Returns both."""
+    for side, options in {
+        "a": {"defines": ["f", "g"]},
+        "b": {"defines": ["f"], "needs": [f"libx{SLOT}.so"]},
+    }.items():
+        names = (folder / side / f"lib{_label(n)}.so" for n in range(count))
+        _copies(*_library(f"lib{SLOT}.so", **options), names)
+    return f"{folder / 'a'} {folder / 'b'}"
+
+
+def conda_packages(folder, count):
+    """Each has a program, whose library is gone from the package that it depends on."""
+    program = _program(needs=[f"lib{SLOT}.so"], runpath="$ORIGIN/../lib")
+    _copies(*program, (folder / "bin" / _label(n) for n in range(count)))
+    for name in map(_label, range(count)):
+        records = {
+            name: {"depends": [f"lib{name} >=1"], "files": [f"bin/{name}"]},
+            f"lib{name}": {"depends": [], "files": [f"lib/lib{name}.so"]},
+        }
+        for package, record in records.items():
+            write(folder / f"conda-meta/{package}-1.0-0.json", json.dumps(record))
+    return folder
+
+
+def chain_of_dylibs(folder, count):
+    """The last lacks its library. They are for x86-64, where relabelling breaks no signature."""
+    following = "next0000000"
+    options = {"defines": ["f"], "needs": {f"@rpath/{following}.dylib": ["f"]}, "rpaths": ["@loader_path"]}
+    template = cached(
+        "dylib", ".bin", lambda path: macho.build(path, name=f"@rpath/{SLOT}.dylib", arch="x86_64", **options)
+    ).read_bytes()
+    for number in range(count):
+        content = template.replace(SLOT.encode(), _label(number).encode())
+        write(
+            folder / f"{_label(number)}.dylib",
+            content.replace(following.encode(), _label(number + 1).encode()),
+        )
+    return folder / f"{_label(0)}.dylib"
+
+
+def failing_mac_programs(folder, count):
+    """Each in a folder of its own, and each lacks another library."""
+    options = {"needs": {f"@rpath/{SLOT}.dylib": ["f"]}, "rpaths": ["@loader_path"], "arch": "x86_64"}
+    programs = (folder / _label(n) / "app" for n in range(count))
+    _copies("mac program", lambda path: macho.program(path, **options), programs)
+    return folder
 
 
 def _filler(number):
