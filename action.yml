@@ -6,7 +6,7 @@ branding:
 
 inputs:
   targets:
-    description: The files, folders, archives or images to scan, one a line; each may be a glob
+    description: The files, folders, archives or images to scan, one a line; a glob that matches nothing fails the step
     required: true
   profiles:
     description: Clean installs to judge on in place of the runner, such as "windows-10 debian-11"
@@ -19,7 +19,7 @@ inputs:
     description: Other arguments for depscan, one a line
     default: ""
   sarif:
-    description: A file to write a SARIF report to as well
+    description: A file to write a SARIF report to as well, even when the step fails
     default: ""
   program:
     description: >-
