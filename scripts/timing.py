@@ -8,9 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-# Installed by scripts/bench. As the linker leaves a program in the page cache, it starts more slowly.
-RELEASE = "build/bench/release/bin/depscan"
-STATIC = "build/bench/static/bin/depscan"
+RELEASE = "build/release/depscan"
+STATIC = "build/static/depscan"
 
 
 def _times(commands: tuple[str, ...], runs: int, prepare: str) -> list[list[float]]:
