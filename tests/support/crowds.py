@@ -113,11 +113,9 @@ def chain_of_dylibs(folder, count):
         "dylib", ".bin", lambda path: macho.build(path, name=f"@rpath/{SLOT}.dylib", arch="x86_64", **options)
     ).read_bytes()
     for number in range(count):
+        need = _label(number + 1) if number + 1 < count else following
         content = template.replace(SLOT.encode(), _label(number).encode())
-        write(
-            folder / f"{_label(number)}.dylib",
-            content.replace(following.encode(), _label(number + 1).encode()),
-        )
+        write(folder / f"{_label(number)}.dylib", content.replace(following.encode(), need.encode()))
     return folder / f"{_label(0)}.dylib"
 
 
