@@ -8,9 +8,10 @@ OpenArchive KeptArchives::open(const FileSystem& files, const std::string& path,
                                Bytes bytes) const {
   if (room_ > 0 && !files.archive_of(path)) {
     const std::optional<OpenArchive>& kept = by_path_.get(path, [&]() -> std::optional<OpenArchive> {
-      if ((asked_for_ += bytes.view.size()) > room_) return std::nullopt;
+      if (used_ >= room_) return std::nullopt;
       OpenArchive archive = open_archive(kind, bytes, reader_);
       archive.device = unused_device_number();
+      for (const Member& member : archive.members) used_ += member.size;
       return archive;
     });
     if (kept) return *kept;

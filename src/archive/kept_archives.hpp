@@ -10,7 +10,7 @@ namespace depscan {
 // The archives on disk that a request has opened, for when it judges them on several machines.
 class KeptArchives {
  public:
-  // It keeps those that come first, until their files have `room` bytes together.
+  // It keeps those that come first, until their members have `room` bytes together.
   KeptArchives(Reader reader, std::uint64_t room) : reader_(reader), room_(room) {}
 
   // The members of one that is kept have the same FileIds each time. Throws ReadError.
@@ -21,7 +21,7 @@ class KeptArchives {
  private:
   Reader reader_;
   std::uint64_t room_;
-  mutable std::atomic<std::uint64_t> asked_for_ = 0;
+  mutable std::atomic<std::uint64_t> used_ = 0;
   OnceMap<std::string, std::optional<OpenArchive>> by_path_;
   OnceMap<std::uint64_t, bool> checked_;
 };

@@ -16,10 +16,6 @@ struct Replacements {
   OnceMap<const InstalledPackage*, const InstalledPackage*> by_package;
 };
 
-struct UnmetInEnvironments {
-  OnceMap<std::pair<Manager, std::string>, std::vector<Unmet>, PairHash> by_home;
-};
-
 struct NeighbouringSites {
   OnceMap<std::pair<Manager, std::string>, std::vector<const PackageDatabase*>, PairHash> by_home;
 };
@@ -27,14 +23,15 @@ struct NeighbouringSites {
 // Where else Python finds packages, beside those of this site-packages or conda prefix.
 const std::vector<const PackageDatabase*>& sites_beside(const System& system,
                                                         const InstalledPackage& package) {
-  return system.workspace->caches.get<NeighbouringSites>().by_home.get({package.manager, package.home}, [&] {
-    std::vector<const PackageDatabase*> all;
-    for (const std::string& site : package.manager == Manager::pip
-                                       ? sites_seen_with(system, package.home)
-                                       : site_folders_in(system.files(), package.home))
-      all.push_back(&database_at(system, Manager::pip, site));
-    return all;
-  });
+  return system.workspace->caches.get<NeighbouringSites>().by_home.get(
+      {package.manager, key_of_home(system, package.home)}, [&] {
+        std::vector<const PackageDatabase*> all;
+        for (const std::string& site : package.manager == Manager::pip
+                                           ? sites_seen_with(system, package.home)
+                                           : site_folders_in(system.files(), package.home))
+          all.push_back(&database_at(system, Manager::pip, site));
+        return all;
+      });
 }
 
 // conda's history names the tool that made each change, and a dist-info names its installer.
@@ -87,6 +84,13 @@ bool admits(const System& system, const InstalledPackage& asker, const Requireme
 }
 
 }  // namespace
+
+std::string key_of_home(const System& system, const std::string& home) {
+  std::string key = home;
+  for (const char* name : {"PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE", "HOME", "APPDATA"})
+    key.append("\n").append(system.variable(name));
+  return key;
+}
 
 std::vector<RecordedFile> recorded_files(const System& system, const std::string& near, std::string_view name,
                                          Records records) {
@@ -192,22 +196,6 @@ std::vector<Unmet> unmet_of(const System& system, const InstalledPackage& packag
       unmet.push_back({&package, &requirement, installed});
   }
   return unmet;
-}
-
-const std::vector<Unmet>& all_unmet_in(const System& system, Manager manager, const std::string& home) {
-  return system.workspace->caches.get<UnmetInEnvironments>().by_home.get({manager, home}, [&] {
-    std::vector<Unmet> all;
-    for (const InstalledPackage& package : database_at(system, manager, home).packages())
-      append(all, unmet_of(system, package));
-    return all;
-  });
-}
-
-std::vector<Unmet> unmet_around(const System& system, const std::string& site) {
-  std::vector<Unmet> all = all_unmet_in(system, Manager::pip, site);
-  if (const std::string prefix = conda_prefix_of(system.files(), site); !prefix.empty())
-    append(all, std::vector(all_unmet_in(system, Manager::conda, prefix)));
-  return all;
 }
 
 std::optional<Unmet> absent_dependency_for(const System& system, const InstalledPackage& package,

@@ -5,6 +5,10 @@
 
 namespace depscan {
 
+// For a cache of what a site-packages or conda prefix sees: one script may start Pythons that see different
+// sites.
+std::string key_of_home(const System& system, const std::string& home);
+
 // The system's own database is large, and slow to read.
 enum class Records { all, of_environment };
 
@@ -35,10 +39,6 @@ struct Unmet {
 const InstalledPackage* installed_for(const System& system, const InstalledPackage& asker,
                                       const Requirement& requirement);
 std::vector<Unmet> unmet_of(const System& system, const InstalledPackage& package);
-// Those of all the packages of a database.
-const std::vector<Unmet>& all_unmet_in(const System& system, Manager manager, const std::string& home);
-// Those of a site-packages, and of the conda environment that it lies in.
-std::vector<Unmet> unmet_around(const System& system, const std::string& site);
 // The dependency that is not installed and would have brought this library, as far as names tell.
 std::optional<Unmet> absent_dependency_for(const System& system, const InstalledPackage& package,
                                            const std::string& library);

@@ -219,7 +219,8 @@ const InstalledPackage* PackageDatabase::package_named(std::string_view name) co
 std::vector<std::uint32_t> PackageDatabase::packages_that_may_have(const FileSystem& files,
                                                                    std::string_view name) const {
   std::vector<std::uint32_t> found;
-  // A system has hundreds of thousands of files, and most scans ask for one or two.
+  // A system has hundreds of thousands of files, and most scans ask for one or two. Either way may
+  // give too many packages, and files_named then decides.
   constexpr std::size_t worth_an_index = 3;
   if (manager_ == Manager::dpkg && questions_++ < worth_an_index) {
     const auto has_it = [&](const std::string& list) {

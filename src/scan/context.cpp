@@ -13,7 +13,7 @@
 namespace depscan {
 namespace {
 
-constexpr std::uint64_t room_for_archives = 1 << 30;
+constexpr std::uint64_t room_for_archives = 512 << 20;
 
 std::string absolute_or_empty(const std::string& path) {
   return path.empty() ? path : os::absolute_path(path);

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from support import depscan, elf, pe
+from support.pythons import Venv
 from support.tools import link, write
 
 
@@ -123,3 +124,20 @@ def test_a_target_that_is_no_binary_suggests_a_way_in(venv, here):
     for word, suggestion in {**suggestions, "log.txt": "--from-error log.txt", "nothing": None}.items():
         done = depscan.run(word, env={"PATH": f"{venv.folder}/bin:/usr/bin"}, cwd=here)
         assert done.returncode == 2 and (suggestion in done.stderr if suggestion else "--" not in done.stderr)
+
+
+def test_each_python_of_a_script_sees_its_own_packages(here):
+    venv = Venv(here / "env", "--system-site-packages")
+    user = here / ".local/lib" / venv.site.parent.name / "site-packages"
+    for name, version, asks in ("plain", "1", ""), ("frames", "1", "arrays<2"), ("arrays", "2", ""):
+        extension = venv.extension(f"{name}/native")
+        site = user if name == "arrays" else venv.site
+        write(site / name / "__init__.py", "from . import native\n" + "import arrays\n" * bool(asks))
+        extension.rename(site / name / extension.name)
+        write(site / f"{name}-{version}.dist-info/RECORD", f"{name}/{extension.name},,\n")
+        write(site / f"{name}-{version}.dist-info/METADATA", f"Requires-Dist: {asks}\n" * bool(asks))
+    (venv.site / "arrays").rmdir()
+    plain, frames = (write(here / f"{name}_job.py", f"import {name}\n") for name in ("plain", "frames"))
+    script(here / "bin/both", f"#!/bin/sh\n{venv.python} {frames}\nHOME=/none {venv.python} {plain}\n")
+    report = scan(here, "both", HOME=str(here))
+    assert [(each["code"], each["name"]) for each in report.findings] == [("unmet-requirement", "arrays")]

@@ -81,7 +81,7 @@ TEST_F(Streams, LayersShareAPass) {
 TEST(KeptArchives, OpenEachOnceWhileThereIsRoom) {
   const Bytes tar = Bytes::in_memory(tar_member("file", "text") + std::string(1024, '\0'));
   const DiskFiles files;
-  const KeptArchives archives(Reader::mapped, tar.view.size());
+  const KeptArchives archives(Reader::mapped, 4);
   const auto open = [&](const char* path) { return archives.open(files, path, ArchiveKind::tar, tar); };
   const OpenArchive first = open("/first.tar");
   const OpenArchive second = open("/second.tar");

@@ -1,8 +1,6 @@
 // Stands in for binary/lief in the program, which the linker then takes nothing of.
 #include <dlfcn.h>
 
-#include <filesystem>
-
 #include "cli/lief/module.hpp"
 
 namespace depscan::lief {
@@ -10,12 +8,8 @@ namespace {
 
 // Installed, or in the build tree. An RPATH would have every start search those folders for the C library.
 void* open_module() {
-  std::error_code error;
-  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
-  for (const char* place : {DEPSCAN_LIEF_FOLDER, "lief"})
-    if (void* handle = error ? nullptr : ::dlopen((folder / place / DEPSCAN_LIEF_MODULE).c_str(), RTLD_LAZY))
-      return handle;
-  return nullptr;
+  void* installed = ::dlopen("$ORIGIN/" DEPSCAN_LIEF_FOLDER "/" DEPSCAN_LIEF_MODULE, RTLD_LAZY);
+  return installed ? installed : ::dlopen("$ORIGIN/lief/" DEPSCAN_LIEF_MODULE, RTLD_LAZY);
 }
 
 // Null when it is not there.

@@ -17,6 +17,20 @@ const InstalledPackage* environments_owner_of(const Inquiry& inquiry, const std:
   return owner && owner->manager != Manager::dpkg ? owner : nullptr;
 }
 
+struct UnmetInEnvironments {
+  OnceMap<std::pair<Manager, std::string>, std::vector<Unmet>, PairHash> by_home;
+};
+
+const std::vector<Unmet>& all_unmet_in(const System& system, Manager manager, const std::string& home) {
+  return system.workspace->caches.get<UnmetInEnvironments>().by_home.get(
+      {manager, key_of_home(system, home)}, [&] {
+        std::vector<Unmet> all;
+        for (const InstalledPackage& package : database_at(system, manager, home).packages())
+          append(all, unmet_of(system, package));
+        return all;
+      });
+}
+
 // A wheel's requirement is met by conda's package too, which is then known under two records.
 bool is_among(const PackageList& packages, const InstalledPackage* package) {
   return package && std::ranges::any_of(packages, [&](const InstalledPackage* each) {
@@ -150,10 +164,15 @@ std::vector<Unmet> unmet_in_python(const Inquiry& inquiry) {
   for (const auto& [id, route] : inquiry.notes.routes)
     if (const std::optional<PackageLocation> location = package_location_of(inquiry.graph[id].path))
       add_once(sites, location->environment);
-  std::set<const Requirement*> seen;  // two sites may lie in one conda environment
-  for (const std::string& site : sites)
-    for (const Unmet& unmet : unmet_around(inquiry.system, site))
-      if (unmet.installed && seen.insert(unmet.requirement).second) all.push_back(unmet);
+  std::vector<std::string> prefixes;
+  for (const std::string& site : sites) {
+    append(all, std::vector(all_unmet_in(inquiry.system, Manager::pip, site)));
+    if (const std::string prefix = conda_prefix_of(inquiry.files, site); !prefix.empty())
+      add_once(prefixes, prefix);
+  }
+  for (const std::string& prefix : prefixes)
+    append(all, std::vector(all_unmet_in(inquiry.system, Manager::conda, prefix)));
+  std::erase_if(all, [](const Unmet& each) { return !each.installed; });
   return all;
 }
 

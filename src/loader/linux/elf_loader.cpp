@@ -225,6 +225,9 @@ ModuleId ElfLoader::resolve(Want want, Load& load) {
 
 // Opening files is most of a small scan. These searches only fill the caches for the real ones.
 void ElfLoader::read_ahead(std::span<const ModuleId> importers) const {
+  if (!has_idle_threads(system().workspace->jobs) ||
+      !system().files().may_be_read_ahead(graph_[importers.front()].path))
+    return;
   std::vector<Want> wants;
   std::unordered_set<std::string_view> seen;
   for (const ModuleId id : importers)
@@ -247,7 +250,7 @@ void ElfLoader::bind_ahead(ModuleId importer, const Pass& pass, const WorkAhead&
 
 void ElfLoader::load_dependencies(Load& load, const WorkAhead& ahead) {
   for (std::size_t next = 0, level_end = 0; next < load.mapped.size(); ++next) {
-    if (next == level_end && ahead.is_wanted()) {
+    if (next == level_end) {
       read_ahead(std::span(load.mapped).subspan(next));
       level_end = load.mapped.size();
     }

@@ -1,5 +1,7 @@
 #include "loader/linux/tokens.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace depscan {
@@ -31,7 +33,8 @@ std::optional<std::string> expand_path(const System& system, std::string_view en
     } else if ((length = token_length(entry, "PLATFORM")) > 0) {
       path += tokens.platform;
     } else {
-      path += entry[length++];
+      length = std::min({entry.find('$', 1), entry.size(), longest_path - path.size()});
+      path += entry.substr(0, length);
     }
     entry.remove_prefix(length);
   }

@@ -3,9 +3,10 @@
 #include "base/parallel.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
-#include "diagnose/installed_packages.hpp"
+#include "diagnose/package_database.hpp"
 #include "loader/platforms.hpp"
 #include "runtimes/config_files.hpp"
+#include "runtimes/environments.hpp"
 #include "runtimes/python/installation.hpp"
 #include "scan/entry/entry.hpp"
 
@@ -44,6 +45,13 @@ std::optional<Case> why_python_stops(const System& system, const std::string& in
                           "PYTHONHOME points to {}, which has no standard library for this Python", home),
                       .loader_error = "ModuleNotFoundError: No module named 'encodings'",
                       .remedies = {{"unset PYTHONHOME", {action::SetVariable{"PYTHONHOME", ""}}}}});
+}
+
+// The diagnosis holds what an import loads to its packages' requirements.
+void read_records(const System& system, const std::string& site) {
+  database_at(system, Manager::pip, site);
+  if (const std::string prefix = conda_prefix_of(system.files(), site); !prefix.empty())
+    database_at(system, Manager::conda, prefix);
 }
 
 }  // namespace
@@ -93,7 +101,7 @@ PartialResult scan_python(const Context& context, const std::string& interpreter
   const WorkAhead ahead(context.request().jobs);
   for (const std::string& site : installation->site_folders)
     if (views.plain().may_be_read_ahead(site))
-      ahead.add([site, own = scenario.system] { unmet_around(own, site); });
+      ahead.add([site, own = scenario.system] { read_records(own, site); });
   PartialResult results = scan_binary(context, views, std::move(scenario));
   results.scanned.front().report.subject = start.script.empty() ? "import " + text::join(start.imports, ", ")
                                                                 : std::string(paths::file_name(start.script));
