@@ -19,21 +19,8 @@ bool is_ascii(std::string_view text) {
 
 enum class Syntax { glob, table };
 
-bool is_wildcard(char c) {
-  return c == '*' || c == '?' || c == '#' || c == '^';
-}
-
-// Rules out most patterns quickly, by their first characters and their last.
-bool may_match(std::string_view pattern, std::string_view text) {
-  if (!is_wildcard(pattern.back()) && !text.ends_with(pattern.back())) return false;
-  const auto different = std::ranges::mismatch(pattern, text).in1;
-  return different == pattern.end() || is_wildcard(*different) ||
-         std::any_of(pattern.begin(), different, is_wildcard);
-}
-
-// The first place from `start` at which the pattern may match, or the end of the text.
-std::size_t next_start(std::string_view pattern, std::string_view text, std::size_t start) {
-  return is_wildcard(pattern.front()) ? start : std::min(text.find(pattern.front(), start), text.size());
+bool last_character_fits(char last, std::string_view text) {
+  return last == '*' || last == '?' || last == '#' || last == '^' || text.ends_with(last);
 }
 
 bool matches_character(char wanted, char c, Syntax syntax) {
@@ -51,7 +38,6 @@ bool matches(std::string_view pattern, std::string_view text, Syntax syntax) {
     const char wanted = more ? pattern[in_pattern] : '\0';
     if (wanted == '*') {
       after_star = ++in_pattern;
-      if (after_star == pattern.size()) return true;
       star_end = in_text;
     } else if (wanted == '#' && syntax == Syntax::table && is_digit(text[in_text])) {
       while (in_text < text.size() && is_digit(text[in_text])) ++in_text;
@@ -61,7 +47,7 @@ bool matches(std::string_view pattern, std::string_view text, Syntax syntax) {
       ++in_text;
     } else if (after_star != std::string_view::npos) {
       in_pattern = after_star;
-      in_text = star_end = next_start(pattern.substr(after_star), text, star_end + 1);
+      in_text = ++star_end;
     } else {
       return false;
     }
@@ -173,7 +159,9 @@ bool matches_glob(std::string_view pattern, std::string_view text) {
 bool matches_any_pattern(std::string_view space_separated_patterns, std::string_view text) {
   for (std::string_view rest = space_separated_patterns; !rest.empty();) {
     const std::string_view pattern = rest.substr(0, rest.find(' '));
-    if (!pattern.empty() && may_match(pattern, text) && matches(pattern, text, Syntax::table)) return true;
+    if (!pattern.empty() && last_character_fits(pattern.back(), text) &&
+        matches(pattern, text, Syntax::table))
+      return true;
     rest.remove_prefix(std::min(rest.size(), pattern.size() + 1));
   }
   return false;

@@ -45,15 +45,7 @@ class ListedSymbols final : public ElfSymbols {
 
 SymbolQuery::SymbolQuery(std::string_view name, std::string_view version, VersionRule rule)
     : name_(name), version_(version), rule_(rule) {
-  // hash * 33 + byte for each. Four at a time, the multiplications do not wait for each other.
-  const auto byte = [&](std::size_t at) { return std::uint32_t{static_cast<unsigned char>(name[at])}; };
-  std::uint32_t hash = gnu_hash_;
-  std::size_t at = 0;
-  for (; at + 4 <= name.size(); at += 4)
-    hash = hash * (33 * 33 * 33 * 33) +
-           (((byte(at) * 33 + byte(at + 1)) * 33 + byte(at + 2)) * 33 + byte(at + 3));
-  for (; at < name.size(); ++at) hash = hash * 33 + byte(at);
-  gnu_hash_ = hash;
+  for (const char c : name) gnu_hash_ = gnu_hash_ * 33 + static_cast<unsigned char>(c);
 }
 
 bool SymbolQuery::accepts(const ElfExport& candidate) const {

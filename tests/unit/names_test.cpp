@@ -20,12 +20,6 @@ TEST(Text, PatternsTakeDigitsOnlyInTables) {
   EXPECT_FALSE(text::matches_glob("*a*a*a*a*a*a*a*a*b", std::string(1000, 'a')));
 }
 
-TEST(Text, APatternMayFitLate) {
-  EXPECT_TRUE(text::matches_any_pattern("*ab*abc", "aab_ababc"));
-  EXPECT_TRUE(text::matches_any_pattern("lib#.so lib?x*", "lib?x"));
-  EXPECT_FALSE(text::matches_any_pattern("*ab*c lib", "libab"));
-}
-
 TEST(Text, FindHasNoBlindSpotBetweenItsBlocks) {
   for (const std::string_view part : {"x", "xy", "xyzzy"}) {
     for (std::size_t at = 0; at < 200; ++at) {

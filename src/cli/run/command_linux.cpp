@@ -25,26 +25,17 @@ constexpr std::array terminal_signals{SIGINT, SIGQUIT, SIGTSTP, SIGTTIN, SIGTTOU
 // Within this time, a signal to the whole group has reached the command and been acted on.
 constexpr std::chrono::milliseconds time_to_react(200);
 
-bool is_ignored(int signal) noexcept {
-  struct sigaction action {};
-  return ::sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
-}
-
-// depscan handles these in its own way, so what its caller set for them is taken before main.
-constexpr std::array own_signals{SIGPIPE, SIGXFSZ, SIGCHLD, SIGBUS};
-const sigset_t own_ignored_by_caller = []() noexcept {
+sigset_t ignored_signals() noexcept {
   sigset_t ignored;
   ::sigemptyset(&ignored);
-  for (const int signal : own_signals)
-    if (is_ignored(signal)) ::sigaddset(&ignored, signal);
+  for (int signal = 1; signal < NSIG; ++signal)
+    if (struct sigaction action{}; ::sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
+      ::sigaddset(&ignored, signal);
   return ignored;
-}();
-
-// As by nohup.
-bool is_ignored_by_caller(int signal) {
-  return contains(own_signals, signal) ? ::sigismember(&own_ignored_by_caller, signal) == 1
-                                       : is_ignored(signal);
 }
+
+// As by nohup. This is taken before main ignores SIGPIPE for depscan's own sake.
+const sigset_t ignored_by_caller = ignored_signals();
 
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   std::vector<char*> pointers(strings.size() + 1);
@@ -60,7 +51,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   const std::vector<char*> arguments = pointers_to(words);
   std::vector<char*> environment = pointers_to(variables);
   if (char word = 0; ::read(channel, &word, 1) != 1) ::_exit(126);
-  for (const int signal : own_signals) std::signal(signal, is_ignored_by_caller(signal) ? SIG_IGN : SIG_DFL);
+  for (const int signal : {SIGPIPE, SIGXFSZ, SIGCHLD, SIGBUS})
+    std::signal(signal, ::sigismember(&ignored_by_caller, signal) == 1 ? SIG_IGN : SIG_DFL);
   ::sigprocmask(SIG_SETMASK, &mask, nullptr);
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
   environ = environment.data();
@@ -84,7 +76,7 @@ CommandProcess::CommandProcess(const RunPlan& plan) {
   sigset_t relayed;
   ::sigfillset(&relayed);
   for (int signal = 1; signal < NSIG; ++signal)
-    if (signal != SIGCHLD && is_ignored_by_caller(signal)) ::sigdelset(&relayed, signal);
+    if (signal != SIGCHLD && ::sigismember(&ignored_by_caller, signal) == 1) ::sigdelset(&relayed, signal);
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) os::throw_errno();
   Descriptor its_end;
