@@ -34,7 +34,7 @@ std::vector<ElfImport> undefined_in(std::span<const Binary* const> binaries,
   // By the place of the file's name, which is quicker to compare than its letters.
   std::map<const char*, std::vector<const SymbolQuery*>> by_version_file;
   for (const ElfImport& symbol : symbols)
-    by_version_file[symbol.version_file.data()].push_back(
+    by_version_file[symbol.version_file.empty() ? nullptr : symbol.version_file.data()].push_back(
         &queries.emplace_back(symbol.name, symbol.version, rules.version));
   const auto symbol_of = [&](const SymbolQuery* query) -> const ElfImport& {
     return symbols[static_cast<std::size_t>(query - queries.data())];

@@ -1,5 +1,4 @@
-// Has idle threads read the modules that a module imports, and theirs, while the walk follows its
-// code.
+// While the walk follows a module, idle threads read those that it imports, and theirs.
 #pragma once
 
 #include <mutex>
