@@ -58,6 +58,13 @@ bool starts_like_archive(std::string_view start) {
   return kind_by_magic(start).has_value();
 }
 
+bool is_binary_or_archive(std::string_view start) {
+  // Text may start with "MZ" or "BZh" too.
+  return (starts_like_binary(start) || starts_like_archive(start) ||
+          stream_compression_of(start) != StreamCompression::none) &&
+         !starts_like_text(start.substr(0, archive_telling_size));
+}
+
 std::size_t compressed_head_size(std::string_view name, std::string_view start) {
   const StreamCompression compression = stream_compression_of(start);
   // A system has thousands of compressed kernel modules.

@@ -17,6 +17,8 @@ constexpr std::size_t archive_telling_size = 264;
 // Whether a file may be an archive, by its name or by its first bytes.
 bool is_named_as_archive(std::string_view name);
 bool starts_like_archive(std::string_view start);
+// Or compressed. The strings in such a file may well read like error messages.
+bool is_binary_or_archive(std::string_view start);
 // How much of a compressed file shows whether it holds a tar. Zero for a file that is not worth the look.
 std::size_t compressed_head_size(std::string_view name, std::string_view start);
 // True too if so much of it does not decompress.

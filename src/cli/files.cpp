@@ -2,6 +2,7 @@
 
 #include <system_error>
 
+#include "archive/open.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
@@ -26,7 +27,10 @@ std::string read_excerpts(std::string_view option, const std::string& path) {
   try {
     const Entry entry = path == "-" ? Entry() : disk.find(os::absolute_path(path));
     // This throws the usual words for a folder, or a file that is absent.
-    if (path != "-" && entry.kind != EntryKind::special) disk.read_start(entry, 1);
+    if (path != "-" && entry.kind != EntryKind::special &&
+        is_binary_or_archive(disk.read_start(entry, archive_telling_size)))
+      throw ReadError(DefectKind::other_kind,
+                      "is a binary or an archive, not a log; name it as a TARGET, or unpack the log in it");
     messages::Excerpts excerpts;
     os::read_stream(entry.path, [&](std::string_view piece) { excerpts.add(piece); });
     return std::move(excerpts).finish();

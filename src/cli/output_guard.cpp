@@ -146,7 +146,7 @@ void OutputGuard::check_content(const Output& output) {
     } else if (!starts_like_text(start) || start.starts_with("!<arch>\n")) {
       refuse(output, "would overwrite a binary, or another file that is not text");
     } else if (start.starts_with("#!") || knowledge::is_named(knowledge::script_names, output.path)) {
-      refuse(output, "would overwrite a script");
+      refuse(output, "would overwrite a script or source file");
     }
   } catch (const ReadError&) {
     refuse(output, "would overwrite a file that cannot be read");

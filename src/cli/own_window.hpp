@@ -13,7 +13,6 @@ bool is_started_from_explorer(const std::vector<std::string>& arguments);
 // Has the process wait for a key before it ends, however it does.
 void keep_window_open();
 
-// If so, no new snapshot is saved. False for a file that cannot be read.
 // Saves both under new names, and returns the words that say where. `snapshot` may be empty.
 std::string leave_files(const std::string& target, std::string_view page, std::string_view snapshot);
 

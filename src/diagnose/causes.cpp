@@ -68,6 +68,7 @@ constexpr auto precedence = std::to_array<Row>({
     {rules::outside_policy, Code::missing_library, on_linux},
     {rules::cuda_release},
     {rules::dropped_by_macos, Code::missing_library, on_macos},
+    {rules::left_behind, Code::missing_library},
     {rules::not_searched, Code::missing_library},
     {rules::framework_not_searched, Code::missing_library, on_macos},
     {rules::replaced_by_upgrade, Code::missing_library, on_macos},

@@ -130,7 +130,7 @@ void offer_bundle(const Inquiry& inquiry, const Fault& fault, Draft& draft) {
       (inquiry.platform.origin_of(fault.name) == Platform::Origin::system &&
        !inquiry.platform.conventions.has_distributions))
     return;
-  const std::string options = text::format("--for {} -o DIR", inquiry.profile->name);
+  const std::string options = text::format("--for {0} -o for-{0}", inquiry.profile->name);
   if (inquiry.files.is_packaged(program))
     return draft.advise("make the release with: depscan bundle PROGRAM {}", options);
   draft.offer("copy the program with all that it needs; --look-in names where libraries lie",

@@ -59,9 +59,10 @@ Advice advice_on(Code code) {
               "Its package is in another environment, was built for another Python, or was half removed.",
               "Install it with the Python that the report names, or give the right environment as TARGET."};
     case Code::missing_program:
-      return {"The program that a container image starts is not in it.",
-              "It was not copied into the last stage of the build, or its folder is not on the image's PATH.",
-              "Copy it in, or correct ENTRYPOINT or CMD."};
+      return {"The program that a script or a container image starts is not there.",
+              "It is not installed or not on PATH; in an image, it was not copied into the last stage of the "
+              "build.",
+              "Install it or copy it in, or correct the script, ENTRYPOINT or CMD."};
     case Code::undecided:
       return {"Something that the load needs could not be judged, so the verdict is unknown.",
               "A plug-in's host is nowhere, a script could not be followed, or a file was not opened.",

@@ -9,6 +9,16 @@
 namespace depscan::report {
 namespace {
 
+// What people remember of a message, where that is too little for its wording to be known.
+constexpr auto catchwords = std::to_array<std::pair<std::string_view, Code>>({
+    {"*glibc_#* *glibcxx_#* *cxxabi_#* *version*not?found*", Code::missing_version},
+    {"*undefined?symbol* *symbol?not?found* *symbol?lookup* *entry?point*", Code::missing_symbol},
+    {"*library?not?loaded* *image?not?found* *shared?librar*", Code::missing_library},
+    {"*static?tls* *exec?format* *code?signature*", Code::unusable_library},
+    {"*bad?interpreter*", Code::missing_interpreter},
+    {"*no?module?named* *modulenotfound*", Code::missing_module},
+});
+
 std::string paragraph(std::string_view title, const Advice& advice) {
   return text::format("{}: {}\n  usual causes  {}\n  next step     {}\n", inert(title), advice.meaning,
                       advice.usual_causes, advice.next_step);
@@ -67,8 +77,11 @@ std::string explanation(std::string_view words) {
                 [](const messages::Complaint& each) { return !each.tokens.empty() && each.library.empty(); });
   if (complaints.empty()) {
     const knowledge::ErrorNumber* last = messages::error_number_named(words.substr(words.rfind(' ') + 1));
-    return last && text::matches_any_pattern("*code* *status* *exit*", text::lower(words)) ? on_number(*last)
-                                                                                           : "";
+    const std::string lower = text::lower(words);
+    if (last && text::matches_any_pattern("*code* *status* *exit*", lower)) return on_number(*last);
+    for (const auto& [patterns, code] : catchwords)
+      if (text::matches_any_pattern(patterns, lower)) return paragraph(name_of(code), advice_on(code));
+    return "";
   }
   std::string out;
   for (const messages::Complaint& complaint : complaints) {

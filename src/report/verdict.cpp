@@ -47,7 +47,11 @@ std::string tally(const Result& result, Targets targets, const Summary& summary)
                       (causes < number ? " from " + text::count(causes, "cause") : ""));
   }
   if (summary.ignored > 0) parts.push_back(text::count(summary.ignored, "ignored finding"));
-  if (!result.errors.empty()) parts.push_back(text::count(result.errors.size(), "path") + " not read");
+  // A profile that no target suits is an error too, and has a line of its own.
+  if (const auto unread = std::ranges::count_if(
+          result.errors, [](const TargetError& each) { return !each.path.starts_with("--on "); });
+      unread > 0)
+    parts.push_back(text::count(static_cast<std::size_t>(unread), "path") + " not read");
   if (!result.skipped.empty()) parts.push_back(text::count(result.skipped.size(), "path") + " skipped");
   return parts.empty() ? "" : ": " + text::join(parts, ", ");
 }

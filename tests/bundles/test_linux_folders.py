@@ -218,8 +218,9 @@ def test_a_scan_offers_the_command(here, app):
         for fix in depscan.scan(app, "--on", "debian-12").findings[0]["fixes"]
         if "depscan bundle" in (fix["command"] or "")
     ]
-    line = fix["command"].replace("depscan", str(depscan.PROGRAM), 1).replace("DIR", "dist")
+    line = fix["command"].replace("depscan", str(depscan.PROGRAM), 1)
     subprocess.run(["sh", "-c", line], cwd=here, check=True, capture_output=True)
+    (here / "for-debian-12").rename(here / "dist")
     assert len(loaded_after_moving(here)) == 2
 
 

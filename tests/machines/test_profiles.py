@@ -294,3 +294,25 @@ def test_a_list_without_the_system(here):
     program = elf.program(here / "app", needs=["libown.so"], runpath="$ORIGIN")
     listed = run(*root.options, "--format", "list", "--no-system", program).stdout.splitlines()
     assert [re.split(r"[/\\]", path)[-1] for path in listed] == ["app", "libown.so"]
+
+
+def test_a_library_outside_the_release_is_to_be_shipped(here):
+    library = elf.library(here / "deps/libown.so.1")
+    program = elf.program(here / "dist/app", needs=["libown.so.1"], runpath=str(library.parent))
+    pe.build(here / "deps/own.dll", exports=["f"])
+    pe.build(here / "win/app.exe", imports={"own.dll": ["f"]})
+    for target, profile in (
+        (program, "debian-12"),
+        (program.parent, "debian-12"),
+        (here / "win", "windows-10"),
+    ):
+        finding = scan(target, "--on", profile, "--look-in", library.parent).only("missing-library")
+        assert finding["cause"] == "not-bundled" and finding["fixes"][0]["text"].startswith("ship ")
+        assert finding["fixes"][-1]["command"].endswith(f"--for {profile} -o for-{profile}")
+    elf.library(here / "dist/private/libown.so.1")
+    assert scan(program.parent, "--on", "debian-12").only("missing-library")["cause"] == "not-searched"
+
+
+def test_a_profile_that_suits_nothing_is_no_unread_path(here):
+    done = run(elf.program(here / "app"), "--on", "debian-12", "--on", "windows-10")
+    assert done.returncode == 2 and done.stdout.endswith("app will load\nwindows-10: nothing was judged\n")

@@ -8,7 +8,7 @@ import textwrap
 import jsonschema
 import pytest
 
-from support import depscan, elf, pe, wine
+from support import archives, depscan, elf, pe, wine
 from support.tools import PROJECT, write
 
 
@@ -231,3 +231,25 @@ def test_a_long_line_does_not_swallow_the_next_message(here):
         ("missing-library", "libf.so"),
         ("unexplained", "libzzz.so.3"),
     ]
+
+
+@pytest.mark.parametrize(
+    "words, code",
+    [
+        ("undefined symbol", "missing-symbol"),
+        ("GLIBC_2.34", "missing-version"),
+        ("Library not loaded", "missing-library"),
+        ("No module named", "missing-module"),
+    ],
+)
+def test_explain_knows_catchwords(words, code):
+    assert depscan.run("explain", *words.split()).stdout.startswith(code)
+
+
+def test_an_archive_is_not_taken_for_a_log(here):
+    message = "./app: error while loading shared libraries: libgone.so: cannot open shared object file\n"
+    archive = archives.tar_of(here / "logs.tar", {"log": message})
+    assert "--from-error" not in depscan.run(archive).stderr
+    done = depscan.run("--from-error", archive)
+    assert done.returncode == 2 and "not a log" in done.stderr
+    assert "libgone.so" in depscan.run("--from-error", write(here / "log", f"MZ\n{message}")).stdout

@@ -37,7 +37,7 @@ Check unmet_among_imports;
 // other_release.cpp
 Rule for_another_framework, for_another_python;
 // Each in a file of its name.
-Rule required_by_rpm, rocm_part, as_packaged, other_linkage;
+Rule required_by_rpm, rocm_part, as_packaged, other_linkage, left_behind;
 Rule declared_dependency, unusable_file, cuda_release, not_searched, shadowed, missing_symbol;
 Check missing_module, stub_library, old_driver, older_cudnn, mixed_qt, conflicts;
 

@@ -1,4 +1,5 @@
 // A TARGET that is no binary is often a command, a module or a log.
+#include "archive/open.hpp"
 #include "base/containers.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -36,8 +37,9 @@ std::string suggest_way_in(const Context& context, const std::string& typed) {
   if (const std::optional<std::string> content = system.files().read_text(path)) {
     if (content->starts_with("#!") || text::matches_any_pattern("*.bat *.cmd", text::lower(typed)))
       return use("for what this script starts", "command", is_path(typed) ? typed : "./" + typed);
-    return messages::read_log(*content).complaints.empty() ? ""
-                                                           : use("for the error in it", "from-error", typed);
+    return is_binary_or_archive(*content) || messages::read_log(*content).complaints.empty()
+               ? ""
+               : use("for the error in it", "from-error", typed);
   }
   if (system.files().find(path).kind != EntryKind::absent) return "";
   std::string suggestion;

@@ -84,7 +84,7 @@ Inspection inspect_snapshot(const Bytes& file) {
   }
 
   for (std::string& words : snapshot::texts_in(stored))
-    if (!shown.contains(words)) facts.push_back({"also says", std::move(words)});
+    if (!shown.contains(words)) facts.push_back({"other text", std::move(words)});
   const auto binaries =
       static_cast<std::size_t>(std::ranges::count(stored.files, HeldKind::binary, &snapshot::HeldFile::kind));
   facts.push_back(
