@@ -4,21 +4,16 @@
 namespace depscan::rules {
 namespace {
 
-// What will be shipped with a lone file is unknown, but a folder that it names from the root is the build's.
-bool is_named_by_absolute_path(const Binary& importer, const std::string& folder) {
-  if (importer.format() != Format::elf) return false;
-  const std::string list = importer.elf().runpath.value_or(importer.elf().rpath.value_or(""));
-  return std::ranges::any_of(text::words(list, ":"),
-                             [&](std::string_view entry) { return paths::shorten(entry) == folder; });
-}
-
 bool is_left_behind(const Inquiry& inquiry, const Fault& fault, const Copy& copy) {
   if (inquiry.files.archive_of(copy.path)) return false;
   if (inquiry.package.kind != PackageKind::none)
     return !paths::is_within(inquiry.files.real_path(copy.place.folder),
                              inquiry.files.real_path(inquiry.package.folder));
+  // What will be shipped with a lone file is unknown, but a folder that it names from the root is the
+  // build's.
   const Binary* importer = inquiry.graph[fault.importer].binary;
-  return importer && is_named_by_absolute_path(*importer, copy.place.folder);
+  return importer && importer->format() == Format::elf &&
+         names_by_absolute_path(importer->elf(), copy.place.folder);
 }
 
 void describe_left_behind(const Inquiry& inquiry, const Group& group, Draft& draft) {

@@ -42,6 +42,8 @@ Rule declared_dependency, unusable_file, cuda_release, not_searched, shadowed, m
 Check missing_module, stub_library, old_driver, older_cudnn, mixed_qt, conflicts;
 
 // linux/
+// Whether the file's own RUNPATH or RPATH spells this folder from the root. In build_folder.cpp.
+bool names_by_absolute_path(const ElfBinary& elf, const std::string& folder);
 Rule implied_by_unfit_linux, other_libc;
 Rule empty_driver, package_of_profile, outside_policy;
 Rule missing_interpreter, linux_driver, linux_package, cxx_abi, too_old;

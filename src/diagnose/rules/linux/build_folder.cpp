@@ -25,12 +25,8 @@ std::string build_that_holds(const Inquiry& inquiry, const std::string& library)
 bool is_reached_by_absolute_path(const Inquiry& inquiry, const LoadedModule& library) {
   if (library.found_by == Source::exact_path) return library.name.starts_with('/');
   const std::string folder = paths::shorten(paths::parent(library.opened_as));
-  for (ModuleId id = library.parent; id != no_module; id = inquiry.graph[id].parent) {
-    const ElfBinary& elf = inquiry.graph[id].binary->elf();
-    const std::string list = elf.runpath.value_or(elf.rpath.value_or(""));
-    for (const std::string_view entry : text::words(list, ":"))
-      if (entry.starts_with('/') && paths::shorten(entry) == folder) return true;
-  }
+  for (ModuleId id = library.parent; id != no_module; id = inquiry.graph[id].parent)
+    if (names_by_absolute_path(inquiry.graph[id].binary->elf(), folder)) return true;
   return false;
 }
 
@@ -67,6 +63,13 @@ void describe_build_folder(const Inquiry& inquiry, const Group& group, Draft& dr
 }
 
 }  // namespace
+
+bool names_by_absolute_path(const ElfBinary& elf, const std::string& folder) {
+  const std::string list = elf.runpath.value_or(elf.rpath.value_or(""));
+  return std::ranges::any_of(text::words(list, ":"), [&](std::string_view entry) {
+    return entry.starts_with('/') && paths::shorten(entry) == folder;
+  });
+}
 
 std::vector<Case> build_folder(const Inquiry& inquiry) {
   const LoadGraph& graph = inquiry.graph;
