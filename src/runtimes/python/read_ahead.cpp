@@ -12,9 +12,9 @@ void collect_imports(Block block, std::vector<Statement>& imports, bool is_top) 
   using Kind = Statement::Kind;
   while (!block.empty()) {
     const Block first = take_first(block);
-    const std::string_view line = first.front().text;
-    if (line == "try" && is_top) collect_imports(body_of(first), imports, false);
-    if (!line.starts_with("import ") && !line.starts_with("from ")) continue;
+    const Kind kind = kind_of(first.front().text);
+    if (kind == Kind::try_clause && is_top) collect_imports(body_of(first), imports, false);
+    if (kind != Kind::import && kind != Kind::import_from) continue;
     if (Statement statement = parse_statement(first.front()); statement.kind != Kind::invalid)
       imports.push_back(std::move(statement));
   }
